@@ -1,0 +1,43 @@
+cmake_minimum_required(VERSION 3.22)
+project(frit VERSION 0.1.0 LANGUAGES C CXX)
+
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Release flags" FORCE)
+endif()
+option(FRIT_TESTS "Build the tests, examples and benchmarks" OFF)
+option(FRIT_WERROR "Treat warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+# No contraction: host code must round as the kernels do.
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off
+                    -fno-semantic-interposition $<$<BOOL:${FRIT_WERROR}>:-Werror>)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Layer.cmake)
+
+frit_layer(runtime USES Threads::Threads)
+frit_layer(ir USES fmt::fmt)
+frit_layer(codegen USES frit_ir PRIVATELY frit_llvm PkgConfig::SLEEF)
+frit_layer(engine USES frit_codegen frit_ir frit_runtime)
+
+# LLVM is linked in statically and hidden: loading the shared LLVM takes longer than most programs.
+add_library(frit SHARED)
+add_library(frit::frit ALIAS frit)
+target_link_libraries(frit PRIVATE frit_engine frit_codegen frit_ir frit_runtime)
+target_link_options(frit PRIVATE LINKER:--exclude-libs,ALL LINKER:--gc-sections
+                    LINKER:-Bsymbolic-functions)
+target_include_directories(frit INTERFACE ${PROJECT_BINARY_DIR}/include/public)
+target_compile_features(frit INTERFACE cxx_std_20)
+
+add_subdirectory(tools)
+if(FRIT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(examples)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,15 @@
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(SLEEF REQUIRED IMPORTED_TARGET sleef)
+
+# LLVM's package accepts only an exact version, so the oldest suitable one is picked by its folder.
+file(GLOB llvm_folders /usr/lib/llvm-19 /usr/lib/llvm-[2-9][0-9])
+find_package(LLVM REQUIRED CONFIG HINTS ${llvm_folders})
+if(LLVM_VERSION_MAJOR LESS 19)
+  message(FATAL_ERROR "frit needs LLVM 19 or later and found ${LLVM_VERSION}; set LLVM_DIR")
+endif()
+llvm_map_components_to_libnames(llvm_libraries orcjit native)
+add_library(frit_llvm INTERFACE)
+target_include_directories(frit_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(frit_llvm INTERFACE ${llvm_libraries})

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+
+#include <frit/op.hpp>
+#include <frit/scalar.hpp>
+
+namespace frit::ir {
+
+/// What an operation means, on one element. Operands have the dtype that the operation computes
+/// in, which is never float16 except for `cast`, `bitcast`, `where` and `nextafter`. Math functions
+/// are computed in long double and rounded. `check` returns its first operand and raises nothing.
+Scalar evaluate(Op op, DType result, std::span<const Scalar> operands);
+
+}  // namespace frit::ir

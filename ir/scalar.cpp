@@ -1,0 +1,68 @@
+#include <fmt/core.h>
+
+#include <cmath>
+#include <limits>
+
+#include <frit/scalar.hpp>
+
+namespace frit {
+namespace {
+
+template <class To, class From>
+To convert(From value) {
+  if constexpr (std::is_same_v<From, Half>) {
+    return convert<To>(static_cast<double>(value));
+  } else if constexpr (std::is_same_v<To, Half>) {
+    return Half(static_cast<double>(value));
+  } else if constexpr (std::is_floating_point_v<From> && is_integer(dtype_of<To>)) {
+    using Limits = std::numeric_limits<To>;
+    if (std::isnan(value)) {
+      return 0;
+    }
+    if (value >= static_cast<From>(Limits::max())) {
+      return Limits::max();
+    }
+    return value <= static_cast<From>(Limits::min()) ? Limits::min() : static_cast<To>(value);
+  } else {
+    return static_cast<To>(value);
+  }
+}
+
+}  // namespace
+
+Scalar Scalar::read(DType dtype, const void* address) {
+  Scalar result;
+  result.dtype_ = dtype;
+  std::memcpy(&result.bits_, address, itemsize(dtype));
+  if (dtype == bool_) {
+    result.bits_ = result.bits_ != 0 ? 1 : 0;
+  }
+  return result;
+}
+
+void Scalar::write(void* address) const {
+  std::memcpy(address, &bits_, itemsize(dtype_));
+}
+
+Scalar Scalar::cast(DType to) const {
+  if (to == dtype_) {
+    return *this;
+  }
+  return with_element_type(dtype_, [&](auto from) {
+    std::memcpy(static_cast<void*>(&from), &bits_, sizeof from);
+    return with_element_type(to, [&]<class To>(To) { return Scalar(convert<To>(from)); });
+  });
+}
+
+std::string to_string(Scalar value) {
+  switch (kind(value.dtype())) {
+    case Kind::boolean: return value.as<bool>() ? "True" : "False";
+    case Kind::unsigned_integer: return fmt::format("{}", value.as<std::uint64_t>());
+    case Kind::signed_integer: return fmt::format("{}", value.as<std::int64_t>());
+    case Kind::floating: break;
+  }
+  return value.dtype() == float64 ? fmt::format("{}", value.as<double>())
+                                  : fmt::format("{}", value.as<float>());
+}
+
+}  // namespace frit
