@@ -1,0 +1,19 @@
+find_package(doctest REQUIRED)
+
+# Adds a test for the host's CPU and, on x86-64, another for one without AVX or FMA.
+function(frit_test_on_each_cpu name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    add_test(NAME ${name}_x86-64-v2 COMMAND ${ARGN})
+    set_tests_properties(${name}_x86-64-v2 PROPERTIES ENVIRONMENT FRIT_CPU=x86-64-v2)
+  endif()
+endfunction()
+
+# Linked to the layers and not to the library, so that tests reach what the library hides.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(frit_tests ${sources})
+target_link_libraries(frit_tests PRIVATE frit_engine frit_codegen frit_ir frit_runtime frit_llvm
+                      doctest::doctest)
+target_include_directories(frit_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(frit_tests PRIVATE FRIT_LLC="${LLVM_TOOLS_BINARY_DIR}/llc")
+frit_test_on_each_cpu(unit frit_tests)
