@@ -1,0 +1,141 @@
+#include "codegen/backend.hpp"
+
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Module.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Pass.h>
+#include <llvm/PassInfo.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Support/raw_ostream.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include <array>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "ir/error.hpp"
+
+namespace frit::codegen {
+namespace {
+
+const llvm::Target* find_backend(const Target& target) {
+  static std::once_flag initialized;
+  std::call_once(initialized, [] {
+    llvm::InitializeNativeTarget();
+    llvm::InitializeNativeTargetAsmPrinter();
+  });
+  std::string ignored;
+  return llvm::TargetRegistry::lookupTarget(target.triple, ignored);
+}
+
+std::unique_ptr<llvm::TargetMachine> make_machine(const Target& target) {
+  const llvm::Target* backend = find_backend(target);
+  if (backend == nullptr) {
+    fail("this build of frit cannot generate machine code for {}", target.triple);
+  }
+  return std::unique_ptr<llvm::TargetMachine>(backend->createTargetMachine(
+      target.triple, target.cpu, target.features, {}, llvm::Reloc::PIC_, llvm::CodeModel::Small));
+}
+
+/// The loan of a TargetMachine, which is slow to set up and serves one thread at a time.
+class Machine {
+public:
+  explicit Machine(const Target& target) : key_(target.triple + target.cpu + target.features) {
+    {
+      const std::lock_guard lock(pool().mutex);
+      if (auto found = pool().idle.extract(key_)) {
+        machine_ = std::move(found.mapped());
+        return;
+      }
+    }
+    machine_ = make_machine(target);
+  }
+  Machine(const Machine&) = delete;
+  Machine& operator=(const Machine&) = delete;
+  ~Machine() {
+    const std::lock_guard lock(pool().mutex);
+    pool().idle.emplace(std::move(key_), std::move(machine_));
+  }
+
+  llvm::TargetMachine* operator->() const { return machine_.get(); }
+
+private:
+  struct Pool {
+    std::mutex mutex;
+    std::multimap<std::string, std::unique_ptr<llvm::TargetMachine>> idle;
+  };
+
+  /// Never destroyed, since another thread or a static destructor may compile during exit.
+  static Pool& pool() {
+    static Pool& instance = *new Pool;
+    return instance;
+  }
+
+  std::string key_;
+  std::unique_ptr<llvm::TargetMachine> machine_;
+};
+
+/// LLVM's backend pipeline without the passes that cost time and do nothing for frit's kernels.
+/// Filtering here leaves LLVM's global options, which the host program may share, alone.
+class LeanPipeline : public llvm::legacy::PassManager {
+public:
+  void add(llvm::Pass* pass) override {
+    const llvm::PassInfo* info = llvm::Pass::lookupPassInfo(pass->getPassID());
+    if (info != nullptr && llvm::is_contained(skipped, info->getPassArgument())) {
+      delete pass;
+    } else {
+      PassManager::add(pass);
+    }
+  }
+
+private:
+  static constexpr auto skipped = std::to_array<llvm::StringRef>({
+      "loop-reduce",
+      "canon-freeze",
+      "mergeicmps",
+      "expand-memcmp",
+      "consthoist",
+      "partially-inline-libcalls",
+  });
+};
+
+void set_attributes(llvm::Module& module, const Target& target) {
+  // Without these, a CPU that prefers 256-bit vectors has each 512-bit one split in two.
+  const std::string vector_bits = std::to_string(8 * target.vector_bytes);
+  for (llvm::Function& function : module) {
+    if (!function.isDeclaration()) {
+      function.addFnAttr("min-legal-vector-width", vector_bits);
+      function.addFnAttr("prefer-vector-width", vector_bits);
+      function.setDoesNotThrow();
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<llvm::DataLayout> data_layout(const Target& target) {
+  if (find_backend(target) == nullptr) {
+    return std::nullopt;
+  }
+  return Machine(target)->createDataLayout();
+}
+
+llvm::SmallVector<char, 0> run_backend(llvm::Module& module, const Target& target,
+                                       llvm::CodeGenFileType format) {
+  set_attributes(module, target);
+  const Machine machine(target);
+  llvm::SmallVector<char, 0> output;
+  {
+    // Assembly is flushed when the pipeline is destroyed.
+    llvm::raw_svector_ostream stream(output);
+    LeanPipeline pipeline;
+    if (machine->addPassesToEmitFile(pipeline, stream, nullptr, format)) {
+      fail("LLVM cannot write machine code for {}", target.triple);
+    }
+    pipeline.run(module);
+  }
+  return output;
+}
+
+}  // namespace frit::codegen

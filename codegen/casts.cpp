@@ -1,0 +1,148 @@
+#include "codegen/casts.hpp"
+
+#include <cmath>
+
+#include "codegen/floats.hpp"
+
+namespace frit::codegen {
+namespace {
+
+constexpr int half_sign = 0x8000;
+constexpr int half_magnitude = 0x7fff;
+constexpr int half_infinity = 0x7c00;
+constexpr int half_nan = 0x7e00;
+constexpr int half_least_normal = 0x0400;
+/// How many more fraction bits float32 has than float16.
+constexpr int extra_bits = 13;
+/// The difference of the two exponent biases, at float32's exponent field.
+constexpr int extra_bias = (127 - 15) << 23;
+
+bool converts_halves(const Target& target) {
+  return target.extension == Extension::neon || target.has("f16c");
+}
+
+/// Whether vectors of 64-bit integers convert to and from floats in one instruction.
+bool converts_int64(const Value& x) {
+  const Extension extension = target_of(x).extension;
+  return x.width().lanes == 1 || extension == Extension::avx512 || extension == Extension::neon;
+}
+
+llvm::Type* half_type(const Value& model) {
+  return model.parts.front()->getType()->getWithNewType(model.builder->getHalfTy());
+}
+
+Value half_to_single(const Value& x) {
+  Builder& builder = *x.builder;
+  if (converts_halves(builder.target())) {
+    llvm::Type* single = builder.type(float32, x.width().lanes);
+    const auto extend = [&](auto* part) {
+      return builder.CreateFPExt(builder.CreateBitCast(part, half_type(x)), single);
+    };
+    return each_part(float32, extend, x);
+  }
+  const Value bits = convert(bits_of(x), int32);
+  const Value magnitude = bits & half_magnitude;
+  const Value rebiased = (magnitude << extra_bits) + extra_bias;
+  // A second helping of the bias fills the exponent of infinity and NaN.
+  const Value normal = select(magnitude >= half_infinity, rebiased + extra_bias, rebiased);
+  const Value size = select(magnitude < half_least_normal, convert(magnitude, float32) * 0x1p-24,
+                            reinterpret(normal, float32));
+  return flip_sign(size, reinterpret(bits, float32));
+}
+
+Value single_to_half(const Value& x) {
+  Builder& builder = *x.builder;
+  if (converts_halves(builder.target())) {
+    llvm::Type* bits = builder.type(float16, x.width().lanes);
+    const auto round = [&](auto* part) {
+      return builder.CreateBitCast(builder.CreateFPTrunc(part, half_type(x)), bits);
+    };
+    return each_part(float16, round, x);
+  }
+  const Value size = at_most(abs(x), 0x1p16);
+  const Value bits = bits_of(size);
+  // Just under half a unit, plus the lowest bit that stays, rounds ties to even.
+  const Value rounding = ((bits >> extra_bits) & 1) + ((1 << (extra_bits - 1)) - 1);
+  const Value normal = (bits - extra_bias + rounding) >> extra_bits;
+  // The last bit of 0.5 is worth 2^-24, as is that of a subnormal float16.
+  const Value subnormal = bits_of(size + 0.5) - bits_of(constant_like(x, 0.5));
+  const Value magnitude = select(is_nan(x), half_nan, select(size < 0x1p-14, subnormal, normal));
+  return reinterpret(convert(magnitude | ((bits_of(x) >> 16) & half_sign), int16), float16);
+}
+
+/// Narrows by rounding to odd, after which rounding to float16 is as good as rounding once.
+Value double_to_odd_single(const Value& x) {
+  const std::int64_t lost =
+      (std::int64_t{1} << (fraction_bits(float64) - fraction_bits(float32))) - 1;
+  const Value bits = bits_of(x);
+  const Value carry_if_inexact = (bits & lost) + lost;
+  return convert(reinterpret((bits | carry_if_inexact) & ~lost, float64), float32);
+}
+
+/// Both halves convert exactly, so only their sum rounds.
+Value int64_to_double_by_halves(const Value& x) {
+  return small_integer_to_float(x >> 32) * 0x1p32 + small_integer_to_float(x & 0xffffffffU);
+}
+
+Value double_to_int64_by_halves(const Value& x) {
+  const Value whole = trunc(x);
+  const Value high = rint(whole * 0x1p-32);
+  return (small_float_to_integer(high) << 32) + small_float_to_integer(whole - high * 0x1p32);
+}
+
+/// Truncates a float that is known to fit.
+Value truncate_to_integer(const Value& x, DType to) {
+  if (itemsize(to) < 4) {
+    return convert(convert(x, int32), to);
+  }
+  if (itemsize(to) == 8 && !converts_int64(x)) {
+    return reinterpret(double_to_int64_by_halves(convert(x, float64)), to);
+  }
+  return convert(x, to);
+}
+
+Value saturate_to_integer(const Value& x, DType to) {
+  if (target_of(x).extension == Extension::neon && itemsize(to) == itemsize(x.dtype)) {
+    llvm::Type* type = x.builder->type(to, x.width().lanes);
+    const auto id = is_signed(to) ? llvm::Intrinsic::fptosi_sat : llvm::Intrinsic::fptoui_sat;
+    const auto emit = [&](auto* part) { return x.builder->CreateIntrinsic(type, id, {part}); };
+    return each_part(to, emit, x);
+  }
+  const int value_bits = bit_width(to) - (is_signed(to) ? 1 : 0);
+  const double limit = std::ldexp(1.0, value_bits);
+  const Value above_lowest =
+      is_signed(to) ? at_least(select(is_nan(x), 0, x), -limit) : select(x > 0, x, 0);
+  if (value_bits <= fraction_bits(x.dtype)) {
+    return truncate_to_integer(at_most(above_lowest, limit - 1), to);
+  }
+  // The float cannot hold the largest integer. The select discards what is poison.
+  return select(x >= limit, ~std::uint64_t{0} >> (64 - value_bits),
+                truncate_to_integer(above_lowest, to));
+}
+
+}  // namespace
+
+Value cast(const Value& x, DType to) {
+  if (x.dtype == to) {
+    return x;
+  }
+  if (to == bool_) {
+    return (x.dtype == float16 ? bits_of(x) & half_magnitude : x) != 0;
+  }
+  if (x.dtype == float16) {
+    return cast(half_to_single(x), to);
+  }
+  if (to == float16) {
+    // An integer that float32 has to round overflows float16 anyway.
+    return single_to_half(x.dtype == float64 ? double_to_odd_single(x) : cast(x, float32));
+  }
+  if (is_float(x.dtype) && is_integer(to)) {
+    return saturate_to_integer(x, to);
+  }
+  if (x.dtype == int64 && to == float64 && !converts_int64(x)) {
+    return int64_to_double_by_halves(x);
+  }
+  return convert(x, to);
+}
+
+}  // namespace frit::codegen
