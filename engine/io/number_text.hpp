@@ -1,0 +1,17 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include <frit/scalar.hpp>
+
+namespace frit::io {
+
+/// What `print` shows for a NumPy scalar, and for a Python number of the same value.
+std::string number_text(Scalar number);
+
+/// How NumPy shows these elements of one array: all in one notation, and all as wide.
+std::vector<std::string> aligned_texts(std::span<const Scalar> numbers);
+
+}  // namespace frit::io
