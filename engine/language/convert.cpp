@@ -1,0 +1,343 @@
+#include "engine/language/convert.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include <frit/creation.hpp>
+#include <frit/elementwise.hpp>
+
+#include "engine/io/type_code.hpp"
+#include "engine/language/iteration.hpp"
+#include "engine/language/library.hpp"
+#include "engine/language/numbers.hpp"
+#include "engine/language/text.hpp"
+#include "ir/error.hpp"
+
+namespace frit::language {
+namespace {
+
+template <class T>
+bool fits(Integer number) {
+  return number >= std::numeric_limits<T>::min() && number <= std::numeric_limits<T>::max();
+}
+
+template <class T>
+T narrow(Integer number) {
+  if (!fits<T>(number)) {
+    fail("{} is too large to be used here", str(number));
+  }
+  return static_cast<T>(number);
+}
+
+// An int beyond 64 bits has no dtype, but it may still meet floats.
+void round_if_huge(Value& value) {
+  const Integer* number = value.get<Integer>();
+  if (number != nullptr && !fits<std::int64_t>(*number) && !fits<std::uint64_t>(*number)) {
+    value = real_number(value);
+  }
+}
+
+bool holds_floats(const Value& value) {
+  const Tensor* tensor = value.get<Tensor>();
+  return tensor != nullptr ? is_float(tensor->dtype()) : value.is<double>();
+}
+
+bool is_list_like(const Value& value) {
+  return value.is<Sequence>() || value.is<Range>() || value.is<Iterator>();
+}
+
+// Nested lists, flattened into the numbers and tensors at their ends.
+class NestedLists {
+public:
+  explicit NestedLists(Value lists) { collect(std::move(lists), 0); }
+
+  Tensor to_tensor(std::optional<DType> wanted) && {
+    const DType dtype = wanted ? *wanted : common_dtype();
+    const Tensor flat = empty({shape_.product()}, dtype);
+    auto* bytes = static_cast<std::byte*>(flat.mutable_raw_data());
+    std::int64_t position = 0;
+    for (Value& leaf : leaves_) {
+      if (is_single_number(leaf)) {
+        element(std::move(leaf), dtype).write(bytes + position++ * itemsize(dtype));
+      } else {
+        Tensor block = to<Tensor>(std::move(leaf));
+        const std::int64_t start = std::exchange(position, position + block.size());
+        const Tensor destination = reshape(flat(slice(start, position)), block.shape());
+        destination.assign(std::move(block));
+      }
+    }
+    return reshape(flat, shape_);
+  }
+
+private:
+  static Scalar element(Value leaf, DType dtype) {
+    if (is_float(dtype)) {
+      round_if_huge(leaf);
+    }
+    if (leaf.is<Tensor>() || !is_integer(dtype)) {
+      return to<Scalar>(std::move(leaf)).cast(dtype);
+    }
+    const auto number = to<Scalar>(std::move(leaf));
+    return number.dtype() == dtype ? number : asarray(number, dtype).item();  // checks the range
+  }
+
+  DType common_dtype() const {
+    DType dtype = leaves_.empty() ? float64 : bool_;
+    for (const Value& leaf : leaves_) {
+      const Tensor* tensor = leaf.get<Tensor>();
+      dtype = promote_types(dtype, tensor != nullptr ? tensor->dtype() : to<Scalar>(leaf).dtype());
+    }
+    return dtype;
+  }
+
+  void collect(Value value, int axis) {
+    if (is_list_like(value)) {
+      Values items = to<Values>(std::move(value));
+      note_extent(axis, std::ssize(items));
+      if (items.empty()) {
+        note_rank(axis + 1);
+      }
+      for (Value& item : items) {
+        collect(std::move(item), axis + 1);
+      }
+      return;
+    }
+    if (const Tensor* tensor = value.get<Tensor>()) {
+      for (const std::int64_t extent : tensor->shape()) {
+        note_extent(axis++, extent);
+      }
+    } else if (!is_number(value)) {
+      refuse_type(value, "numbers");
+    }
+    note_rank(axis);
+    check_length(std::ssize(leaves_) + 1);
+    leaves_.push_back(std::move(value));
+  }
+
+  // The first path to a leaf sets the shape, and every other must agree with it.
+  void note_extent(int axis, std::int64_t extent) {
+    if (axis >= max_rank) {
+      fail("an array may have at most {} axes", max_rank);
+    }
+    if (!is_shape_known_) {
+      shape_.push_back(extent);
+    }
+    check_regular(axis < shape_.size() && shape_[axis] == extent);
+  }
+
+  void note_rank(int rank) {
+    is_shape_known_ = true;
+    check_regular(rank == shape_.size());
+  }
+
+  void check_regular(bool agrees) const {
+    if (!agrees) {
+      fail("these lists are ragged: the first items imply the shape {}, and others differ",
+           frit::to_string(shape_));
+    }
+  }
+
+  Values leaves_;
+  Shape shape_;
+  bool is_shape_known_ = false;
+};
+
+}  // namespace
+
+void refuse_type(const Value& value, std::string_view expected) {
+  if (const Tensor* tensor = value.get<Tensor>()) {
+    fail("expected {}, not an array of {} with shape {}", expected, name(tensor->dtype()),
+         frit::to_string(tensor->shape()));
+  }
+  fail("expected {}, not {}", expected, value.is<None>() ? "None" : value.type_name());
+}
+
+bool is_array_like(const Value& value) {
+  return value.is<Tensor>() || is_number(value) || is_list_like(value);
+}
+
+bool is_single_number(const Value& value) {
+  const Tensor* tensor = value.get<Tensor>();
+  return tensor != nullptr ? tensor->ndim() == 0 : is_number(value);
+}
+
+Tensor to_array(Value value, std::optional<DType> dtype) {
+  if (is_list_like(value)) {
+    return NestedLists(std::move(value)).to_tensor(dtype);
+  }
+  if (dtype && is_float(*dtype)) {
+    round_if_huge(value);
+  }
+  return asarray(to<Operand>(std::move(value)), dtype);
+}
+
+Tensor apply_to_values(Op op, std::span<Value> values) {
+  if (op == Op::divide || std::ranges::any_of(values, holds_floats)) {
+    std::ranges::for_each(values, round_if_huge);
+  }
+  const auto operand = [&](int place) { return to<Operand>(std::move(values[place])); };
+  switch (values.size()) {
+    case 1: return apply(op, operand(0));
+    case 2: return apply(op, operand(0), operand(1));
+    default: return apply(op, operand(0), operand(1), operand(2));
+  }
+}
+
+template <>
+Tensor to(Value value) {
+  return value.is<Tensor>() ? std::move(value).take<Tensor>() : to_array(std::move(value), {});
+}
+
+template <>
+Operand to(Value value) {
+  if (is_number(value)) {
+    return to<Scalar>(std::move(value));
+  }
+  if (!is_array_like(value)) {
+    refuse_type(value, "an array or a number");
+  }
+  return to<Tensor>(std::move(value));
+}
+
+template <>
+Scalar to(Value value) {
+  if (const double* real = value.get<double>()) {
+    return *real;
+  }
+  if (const bool* flag = value.get<bool>()) {
+    return *flag;
+  }
+  if (const Integer* number = value.get<Integer>()) {
+    if (fits<std::int64_t>(*number)) {
+      return static_cast<std::int64_t>(*number);
+    }
+    if (fits<std::uint64_t>(*number)) {
+      return static_cast<std::uint64_t>(*number);
+    }
+    fail("{} is out of bounds for int64 and uint64", str(value));
+  }
+  if (!is_single_number(value)) {
+    refuse_type(value, "a number");
+  }
+  return value.get<Tensor>()->item();
+}
+
+template <>
+double to(Value value) {
+  return is_number(value) ? real_number(value) : to<Scalar>(std::move(value)).as<double>();
+}
+
+template <>
+Integer to(Value value) {
+  if (const std::optional<Integer> number = whole_number(value)) {
+    return *number;
+  }
+  const Tensor* tensor = value.get<Tensor>();
+  if (tensor == nullptr || tensor->ndim() > 0 || !is_integer(tensor->dtype())) {
+    refuse_type(value, "an integer");
+  }
+  return *whole_number(number_of(tensor->item()));
+}
+
+template <>
+std::int64_t to(Value value) {
+  return narrow<std::int64_t>(to<Integer>(std::move(value)));
+}
+
+template <>
+int to(Value value) {
+  return narrow<int>(to<Integer>(std::move(value)));
+}
+
+template <>
+bool to(Value value) {
+  if (const bool* flag = value.get<bool>()) {
+    return *flag;
+  }
+  if (is_number(value)) {
+    return real_number(value) != 0;
+  }
+  if (const Tensor* tensor = value.get<Tensor>()) {
+    if (tensor->size() != 1) {
+      fail("an array of shape {} is neither true nor false; use any() or all()",
+           frit::to_string(tensor->shape()));
+    }
+    return static_cast<bool>(*tensor);
+  }
+  const std::optional<std::int64_t> count = length(value);
+  return count ? *count > 0 : !value.is<None>();
+}
+
+template <>
+Dims to(Value value) {
+  if (!length(value) || value.is<std::string>()) {
+    return {to<std::int64_t>(std::move(value))};
+  }
+  if (*length(value) > max_rank) {
+    fail("an array may have at most {} axes", max_rank);
+  }
+  Dims dims;
+  for (Value& item : to<Values>(std::move(value))) {
+    dims.push_back(to<std::int64_t>(std::move(item)));
+  }
+  return dims;
+}
+
+template <>
+Axes to(Value value) {
+  return value.is<None>() ? Axes() : Axes(to<Dims>(std::move(value)));
+}
+
+std::optional<DType> dtype_named_by(const Value& value) {
+  if (const DType* dtype = value.get<DType>()) {
+    return *dtype;
+  }
+  if (const Builtin* function = value.get<Builtin>()) {
+    return dtype_named_by(function->signature.function);
+  }
+  const std::string* text = value.get<std::string>();
+  if (text == nullptr) {
+    return std::nullopt;
+  }
+  if (*text == "int" || *text == "float") {
+    return *text == "int" ? int64 : float64;
+  }
+  const Value* named = Library::instance().find(*text);
+  return named != nullptr && named->is<DType>() ? *named->get<DType>() : io::dtype_of_code(*text);
+}
+
+template <>
+DType to(Value value) {
+  if (const std::optional<DType> dtype = dtype_named_by(value)) {
+    return *dtype;
+  }
+  if (value.is<std::string>()) {
+    fail("frit has no dtype {}", repr(value));
+  }
+  refuse_type(value, "a dtype");
+}
+
+template <>
+std::string to(Value value) {
+  if (!value.is<std::string>()) {
+    refuse_type(value, "a string");
+  }
+  return std::move(value).take<std::string>();
+}
+
+template <>
+Values to(Value value) {
+  if (value.is<Sequence>()) {
+    return std::move(value).take<Sequence>().items;
+  }
+  check_length(length(value).value_or(0));
+  Values items;
+  const Iterator iterator = iterate(std::move(value));
+  while (std::optional<Value> item = iterator.next()) {
+    check_length(std::ssize(items) + 1);
+    items.push_back(std::move(*item));
+  }
+  return items;
+}
+
+}  // namespace frit::language

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <frit/op.hpp>
+#include <frit/views.hpp>
+
+#include "engine/language/value.hpp"
+
+// From the language's values to the DSL's types. Each conversion fails with what it expected.
+namespace frit::language {
+
+template <class T>
+T to(Value value);
+
+/// A tensor, a number, or nested lists of them.
+template <>
+Tensor to(Value value);
+/// The same, but a Python number stays weak.
+template <>
+Operand to(Value value);
+/// A number or a 0-d tensor, as are the next four.
+template <>
+Scalar to(Value value);
+template <>
+double to(Value value);
+template <>
+Integer to(Value value);
+template <>
+std::int64_t to(Value value);
+template <>
+int to(Value value);
+/// Python's test for truth.
+template <>
+bool to(Value value);
+/// One integer or a sequence of them.
+template <>
+Dims to(Value value);
+/// The same, or None.
+template <>
+Axes to(Value value);
+template <>
+DType to(Value value);
+template <>
+std::string to(Value value);
+/// The items of anything iterable.
+template <>
+Values to(Value value);
+template <>
+inline Value to(Value value) {
+  return value;
+}
+
+/// The dtype that a dtype, its name, or Python's `int` or `float` stands for.
+std::optional<DType> dtype_named_by(const Value& value);
+
+/// Whether NumPy would make an array of it.
+bool is_array_like(const Value& value);
+/// Whether it is a Python number or a 0-d tensor.
+bool is_single_number(const Value& value);
+
+/// NumPy's `asarray`.
+Tensor to_array(Value value, std::optional<DType> dtype);
+
+/// Applies an elementwise function, taking the values.
+Tensor apply_to_values(Op op, std::span<Value> values);
+
+[[noreturn]] void refuse_type(const Value& value, std::string_view expected);
+
+}  // namespace frit::language

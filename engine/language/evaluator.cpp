@@ -1,0 +1,156 @@
+#include "engine/language/evaluator.hpp"
+
+#include <frit/creation.hpp>
+
+#include "engine/language/library.hpp"
+#include "engine/language/limits.hpp"
+#include "engine/language/text.hpp"
+#include "ir/error.hpp"
+
+namespace frit::language {
+namespace {
+
+// The stack grows downwards on every CPU that frit compiles for.
+std::uintptr_t stack_position() {
+  return reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+}
+
+// `float32(0.1)` is a scalar, and `float32(x)` a cast.
+Value construct(DType dtype, Arguments arguments) {
+  Values matched = match({std::string(name(dtype)), {"value"}, 1}, {0}, std::move(arguments));
+  Tensor converted = to_array(std::move(matched[0]), dtype);
+  return converted.ndim() == 0 ? scalar(converted.item()) : std::move(converted);
+}
+
+}  // namespace
+
+void Evaluator::run(const syntax::Definition& program, bool print_last) {
+  call_depth_ = 0;
+  stack_start_ = stack_position();
+  Frame frame{*program.source, Values(program.slot_count)};
+  const std::span body(program.body);
+  const auto* last = body.empty() ? nullptr : std::get_if<syntax::Assign>(&body.back().node);
+  if (!print_last || last == nullptr || !last->targets.empty()) {
+    execute(body, frame);
+    return;
+  }
+  execute(body.first(body.size() - 1), frame);
+  if (const Value result = evaluate(*last->value, frame); !result.is<None>()) {
+    frame.at(body.back().span, [&] { print(str(result) + "\n"); });
+  }
+}
+
+void Evaluator::print(std::string_view text, bool flush) {
+  if (!(output_ << text) || (flush && !output_.flush())) {
+    fail("the output cannot be written");
+  }
+}
+
+Value Evaluator::call(Value callee, Arguments arguments) {
+  if (const Builtin* function = callee.get<Builtin>()) {
+    return call_builtin(*function, std::move(arguments));
+  }
+  if (const Closure* closure = callee.get<Closure>()) {
+    return call_closure(*closure, std::move(arguments));
+  }
+  if (callee.is<Method>()) {
+    auto [function, self] = std::move(callee).take<Method>();
+    arguments.positional.insert(arguments.positional.begin(), std::move(self));
+    return call_builtin(*function, std::move(arguments));
+  }
+  if (const DType* dtype = callee.get<DType>()) {
+    return construct(*dtype, std::move(arguments));
+  }
+  refuse_type(callee, "a function to call");
+}
+
+Value Evaluator::call_closure(const Closure& closure, Arguments arguments) {
+  if (call_depth_ >= max_call_depth || stack_start_ - stack_position() > max_stack_bytes) {
+    fail("the recursion is too deep: {} calls are in progress", call_depth_);
+  }
+  const syntax::Definition& definition = *closure.definition;
+  Frame frame{*definition.source,
+              match(definition.signature, closure.defaults, std::move(arguments))};
+  frame.slots.resize(definition.slot_count);
+  for (std::size_t next = 0; next < definition.captures.size(); ++next) {
+    frame.slots[definition.captures[next].slot] = closure.captured[next];
+  }
+  ++call_depth_;  // an error ends the run, and the next one starts the count afresh
+  execute(definition.body, frame);
+  --call_depth_;
+  return std::move(frame.result);
+}
+
+Value Evaluator::call_builtin(const Builtin& function, Arguments arguments) {
+  Invocation invocation{*this, match(function.signature, function.defaults, std::move(arguments))};
+  try {
+    return function.body(invocation);
+  } catch (const Error& error) {
+    if (!invocation.is_converting) {
+      throw;
+    }
+    fail("in argument '{}' of {}: {}", function.signature.parameters[invocation.taken - 1],
+         function.signature.function, error.what());
+  }
+}
+
+Value Evaluator::attribute(Value object, const std::string& name) {
+  const Library& library = Library::instance();
+  const Module* module = object.get<Module>();
+  const Builtin* parent = object.get<Builtin>();
+  if (module != nullptr || parent != nullptr) {
+    const std::string prefix = module != nullptr ? module->prefix : parent->path + ".";
+    if (const Value* member = library.find(prefix + name)) {
+      return *member;
+    }
+    fail("frit has no {}.{}{}", module != nullptr ? module->name : parent->signature.function, name,
+         suggestion(name, library.members(prefix)));
+  }
+  if (const Record* record = object.get<Record>()) {
+    for (const auto& [field, value] : record->fields) {
+      if (field == name) {
+        return value;
+      }
+    }
+  }
+  const std::string prefix = std::string(object.type_name()) + ".";
+  const Value* member = library.find(prefix + name);
+  if (member == nullptr) {
+    fail("frit has no {}{}{}", prefix, name, suggestion(name, library.members(prefix)));
+  }
+  const Builtin* function = member->get<Builtin>();
+  Value method = share(Method{function, std::move(object)});
+  return function->is_attribute ? call(std::move(method), {}) : std::move(method);
+}
+
+Value& Evaluator::variable(const syntax::Name& name, Frame& frame) {
+  if (name.is_global) {
+    return globals_[name.slot].value;
+  }
+  Value& slot = frame.slots[name.slot];
+  SharedVariable* shared = slot.get<SharedVariable>();
+  return shared != nullptr ? shared->value : slot;
+}
+
+Value Evaluator::builtin_named(const syntax::Name& name) {
+  Value& remembered = globals_[name.slot].builtin;
+  if (!remembered.is<Unbound>()) {
+    return remembered;
+  }
+  if (const Value* found = Library::instance().find_bare(name.identifier)) {
+    return remembered = *found;
+  }
+  std::vector<std::string_view> known;
+  for (const Globals::Variable& global : globals_.all()) {
+    if (!global.value.is<Unbound>()) {
+      known.push_back(global.name);
+    }
+  }
+  for (const std::string_view bare : Library::instance().bare_names()) {
+    known.push_back(bare);
+  }
+  fail("'{}' is not defined, and frit has no function of that name{}", name.identifier,
+       suggestion(name.identifier, known));
+}
+
+}  // namespace frit::language

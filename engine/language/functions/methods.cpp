@@ -1,0 +1,104 @@
+#include <algorithm>
+
+#include "engine/language/library.hpp"
+#include "engine/language/operators.hpp"
+#include "engine/language/subscript.hpp"
+#include "engine/language/text.hpp"
+
+// Methods and attributes that are not also functions.
+namespace frit::language {
+namespace {
+
+// Takes the elements of the axes from `axis` on out of dense memory.
+Value nested_lists(const Tensor& dense, int axis, const std::byte*& next) {
+  if (axis == dense.ndim()) {
+    return number_of(
+        Scalar::read(dense.dtype(), std::exchange(next, next + itemsize(dense.dtype()))));
+  }
+  Values items(dense.shape(axis));
+  std::ranges::generate(items, [&] { return nested_lists(dense, axis + 1, next); });
+  return list_of(std::move(items));
+}
+
+Value to_lists(Tensor a) {
+  Integer count = 1;
+  for (const std::int64_t extent : a.shape()) {
+    check_length(count *= extent);
+  }
+  const Tensor dense = a.copy();
+  const auto* next = static_cast<const std::byte*>(dense.raw_data());
+  return nested_lists(dense, 0, next);
+}
+
+Value strides_in_bytes(Tensor a) {
+  Dims strides = a.strides();
+  for (std::int64_t& stride : strides) {
+    stride *= itemsize(a.dtype());
+  }
+  return tuple_of(strides);
+}
+
+Values& items_of(const Value& list) {
+  if (list.type_name() != "list") {
+    refuse_type(list, "a list");
+  }
+  return list.get<Sequence>()->items;
+}
+
+void append(const Value& list, Value item) {
+  check_length(std::ssize(items_of(list)) + 1);
+  items_of(list).push_back(std::move(item));
+}
+
+Value pop(const Value& list, std::int64_t position) {
+  Value item = get_item(list, position);
+  Values& items = items_of(list);
+  items.erase((position < 0 ? items.end() : items.begin()) + position);
+  return item;
+}
+
+std::string join(const std::string& separator, const Values& parts) {
+  std::string text;
+  for (const Value& part : parts) {
+    text += (&part == parts.data() ? "" : separator) + to<std::string>(part);
+    check_length(std::ssize(text));
+  }
+  return text;
+}
+
+}  // namespace
+
+void add_methods(Library& library) {
+  using enum Role;
+  library.add({
+      {"ndarray.dtype", "a", "the type of the elements", [](Tensor a) { return a.dtype(); },
+       attribute},
+      {"ndarray.itemsize", "a", "the bytes in one element",
+       [](Tensor a) { return itemsize(a.dtype()); }, attribute},
+      {"ndarray.nbytes", "a", "the bytes in all the elements", [](Tensor a) { return a.nbytes(); },
+       attribute},
+      {"ndarray.strides", "a", "the bytes between neighbours on each axis", strides_in_bytes,
+       attribute},
+      {"ndarray.item", "a", "the only element, as a Python number",
+       [](Tensor a) { return number_of(a.item()); }},
+      {"ndarray.tolist", "a", "the elements as nested lists of Python numbers", to_lists},
+      {"ndarray.fill", "a, value", "sets every element",
+       [](const Value& a, Scalar value) { set_item(a, ellipsis, number_of(value)); }},
+
+      {"list.append", "list, item", "adds an item at the end", append},
+      {"list.extend", "list, items", "adds items at the end",
+       [](const Value& list, Value items) { extend(items_of(list), std::move(items)); }},
+      {"list.insert", "list, index, item", "adds an item before a position",
+       [](const Value& list, std::int64_t position, Value item) {
+         set_item(list, slice(position, position), list_of({std::move(item)}));
+       }},
+      {"list.pop", "list, index=-1", "removes an item and returns it", pop},
+      {"list.reverse", "list", "reverses the items in place",
+       [](const Value& list) { std::ranges::reverse(items_of(list)); }},
+      {"list.copy", "list", "a new list of the same items", list_of},
+
+      {"str.join", "separator, strings", "the strings with the separator between them", join},
+  });
+}
+
+}  // namespace frit::language

@@ -1,0 +1,62 @@
+#include <frit/language.hpp>
+
+#include "engine/language/convert.hpp"
+#include "engine/language/evaluator.hpp"
+#include "engine/language/parser.hpp"
+#include "engine/language/resolver.hpp"
+#include "ir/error.hpp"
+
+namespace frit {
+
+using namespace language;
+
+Interpreter::Interpreter(std::ostream& output, InterpreterOptions options)
+    : evaluator_(std::make_unique<Evaluator>(output, options)) {}
+Interpreter::Interpreter(Interpreter&&) noexcept = default;
+Interpreter& Interpreter::operator=(Interpreter&&) noexcept = default;
+Interpreter::~Interpreter() = default;
+
+void Interpreter::run(std::string_view program, const RunOptions& options) {
+  if (program.size() > max_program_bytes) {
+    fail("{}: error: a program may be at most {} MiB long", options.name, max_program_bytes >> 20);
+  }
+  try {
+    syntax::Definition parsed =
+        Parser(std::make_shared<Source>(options.name, std::string(program))).program();
+    resolve(parsed, evaluator_->globals());
+    evaluator_->run(parsed, options.print_last);
+  } catch (const ProgramError& error) {
+    fail("{}", error.message);
+  }
+}
+
+void Interpreter::set(const std::string& name, Operand value) {
+  Tensor* tensor = value.tensor();
+  evaluator_->globals()[name] = tensor != nullptr ? std::move(*tensor) : number_of(value.number());
+}
+
+Tensor Interpreter::get(const std::string& name) const {
+  const Value& value = evaluator_->globals()[name];
+  if (value.is<Unbound>()) {
+    fail("there is no variable '{}'", name);
+  }
+  return to<Tensor>(value);
+}
+
+bool is_unfinished(std::string_view program) {
+  if (program.size() > max_program_bytes) {
+    return false;
+  }
+  try {
+    const Source source{"", std::string(program)};
+    const std::string_view first = tokenize(source).front().text;
+    const std::string_view trailing = program.substr(program.find_last_not_of(" \t\r\n") + 1);
+    const bool ends_with_empty_line = trailing.find('\n') != trailing.rfind('\n');
+    return (first == "def" || first == "for" || first == "while" || first == "if") &&
+           !ends_with_empty_line;
+  } catch (const ProgramError& error) {
+    return error.needs_more_text;
+  }
+}
+
+}  // namespace frit

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/language/binding.hpp"
+#include "engine/language/signature.hpp"
+#include "engine/language/value.hpp"
+
+namespace frit::language {
+
+/// How a function is reached, beside its name.
+enum class Role : std::uint8_t {
+  plain,
+  attribute,       ///< named `type.name`, and called as soon as `x.name` is written
+  also_method,     ///< `f(x, ...)` may be written `x.f(...)` for an array
+  also_attribute,  ///< `f(x)` may be written `x.f` for an array
+};
+
+/// One row of the library's tables.
+///
+/// A plain name is NumPy's, and works bare or after `np.`. `builtins.name` works only bare, and
+/// comes first. `type.name` is a method of that type. Any other prefix is that of a `Module`
+/// constant (`math.exp`) or of another function (`maximum.accumulate`).
+struct Row {
+  std::string_view name;
+  std::string_view parameters;  ///< as after `def`, with constants for defaults
+  std::string_view summary;
+  Binding binding;
+  Role role = Role::plain;
+};
+
+struct Builtin {
+  std::string path;  ///< the row's name
+  Signature signature;
+  Values defaults;
+  std::string summary;
+  Binding::Body body;
+  bool is_attribute = false;
+};
+
+/// Every name that a program can use without defining it. It does not change once it is built.
+class Library {
+public:
+  static const Library& instance();
+
+  void add(std::initializer_list<Row> rows);
+  void add_constant(std::string_view name, Value value);
+  void add_alias(std::string_view name, std::string_view original);
+
+  /// By its full name; null if there is none.
+  const Value* find(std::string_view name) const;
+  /// What a name means without a prefix; null if nothing.
+  const Value* find_bare(const std::string& name) const;
+  /// The names directly under a prefix such as "" or "math.", without it, in order.
+  std::vector<std::string_view> members(std::string_view prefix) const;
+  std::vector<std::string_view> bare_names() const;
+
+private:
+  Library();
+
+  std::map<std::string, Value, std::less<>> entries_;
+};
+
+// The tables, one for each file in functions/.
+void add_creation(Library& library);
+void add_dtypes(Library& library);
+void add_elementwise(Library& library);
+void add_math(Library& library);
+void add_methods(Library& library);
+void add_python(Library& library);
+void add_reductions(Library& library);
+void add_tools(Library& library);
+void add_views(Library& library);
+
+}  // namespace frit::language

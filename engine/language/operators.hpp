@@ -1,0 +1,21 @@
+#pragma once
+
+#include <frit/op.hpp>
+
+#include "engine/language/value.hpp"
+
+// The operators on values of any type: NumPy's where a tensor takes part, and otherwise Python's.
+namespace frit::language {
+
+Value unary(Op op, Value x);
+Value binary(Op op, Value a, Value b);
+Value compare(Op op, Value a, Value b);
+bool contains(const Value& container, const Value& item);
+
+/// `target += value`: changes an array or a list in place, and returns what the target is bound to.
+Value updated(Op op, Value target, Value value);
+
+/// Appends the items of an iterable.
+void extend(Values& items, Value more);
+
+}  // namespace frit::language

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "engine/language/lexer.hpp"
+#include "engine/language/symbols.hpp"
+#include "engine/language/syntax.hpp"
+
+namespace frit::language {
+
+/// Recursive descent over Python's grammar. The three groups of private functions are in
+/// parser.cpp, parse_expression.cpp and parse_statement.cpp.
+class Parser {
+public:
+  explicit Parser(std::shared_ptr<const Source> source);
+
+  /// The text as a program.
+  syntax::Definition program();
+  /// The text as a list of parameters, in a definition with no body.
+  syntax::Definition parameter_list();
+
+private:
+  using Expression = syntax::Expression;
+  using Rule = Expression (Parser::*)();
+
+  /// Counts the levels entered through it towards the limit on nesting, until it is destroyed.
+  class Nesting {
+  public:
+    explicit Nesting(Parser& parser) : parser_(parser), outer_(parser.nesting_) { enter(); }
+    Nesting(const Nesting&) = delete;
+    ~Nesting() { parser_.nesting_ = outer_; }
+    void enter();
+
+  private:
+    Parser& parser_;
+    int outer_;
+  };
+
+  const Token& peek(std::size_t ahead = 0) const;
+  const Token& advance();
+  bool at(std::string_view text) const { return peek().text == text; }
+  bool at(TokenKind kind) const { return peek().kind == kind; }
+  bool accept(std::string_view text);
+  void expect(std::string_view text);
+  std::string identifier();
+  /// From the start of `first` to the end of the last token taken.
+  Span since(Span first) const;
+  [[noreturn]] void refuse(Span span, std::string_view cause) const;
+  [[noreturn]] void refuse_token(std::string_view wanted) const;
+  static syntax::Child child(Expression expression);
+
+  bool at_expression() const;
+  Expression expression_list();
+  Expression target_list();
+  Expression comma_separated(Expression first, Rule next_item);
+  Expression item();
+  Expression target();
+  Expression expression();
+  Expression lambda();
+  Expression disjunction();
+  Expression conjunction();
+  Expression short_circuit(std::string_view keyword, Rule operand);
+  Expression negation();
+  Expression comparison();
+  std::optional<syntax::Comparison::Link> comparison_operator();
+  Expression arithmetic(Precedence loosest = Precedence::bitwise_or);
+  Expression unary();
+  Expression postfix();
+  syntax::Call call(Expression callee);
+  Expression index();
+  Expression atom();
+  Value literal();
+  Expression bracketed(Span opener, std::string_view closer);
+  Expression comprehension(Expression element, bool is_generator);
+  std::shared_ptr<syntax::Definition> parameters(std::string function, bool allow_annotations);
+
+  void statement(syntax::Block& block);
+  void simple_statements(syntax::Block& block);
+  void simple_statement(syntax::Block& block);
+  syntax::Block suite();
+  syntax::Block loop_body();
+  syntax::If if_statement();
+  syntax::For for_statement();
+  syntax::Assign def_statement();
+  std::optional<syntax::Jump> jump();
+  syntax::Statement assignment();
+  void check_target(const Expression& assigned) const;
+  std::optional<Op> update_operator();
+  void import_modules(syntax::Block& block);
+  void import_members(syntax::Block& block);
+  std::string dotted_name();
+
+  std::shared_ptr<const Source> source_;
+  std::vector<Token> tokens_;
+  std::size_t next_ = 0;
+  int nesting_ = 0;
+  bool in_function_ = false;
+  bool in_loop_ = false;
+};
+
+}  // namespace frit::language

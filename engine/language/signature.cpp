@@ -1,0 +1,69 @@
+#include "engine/language/signature.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+#include "engine/language/source.hpp"
+#include "engine/language/text.hpp"
+#include "ir/error.hpp"
+
+namespace frit::language {
+
+Values match(const Signature& signature, const Values& defaults, Arguments arguments) {
+  const std::vector<std::string>& parameters = signature.parameters;
+  const auto refuse = [&](const std::string& cause) {
+    fail("{} {}", to_string(signature, defaults), cause);
+  };
+
+  Values values = std::move(arguments.positional);
+  if (signature.is_variadic) {
+    const auto first_extra = values.begin() + std::min(values.size(), signature.positional);
+    Value rest =
+        tuple_of(Values(std::move_iterator(first_extra), std::move_iterator(values.end())));
+    values.resize(signature.positional);
+    values.push_back(std::move(rest));
+  } else if (values.size() > signature.positional) {
+    refuse(fmt::format("takes at most {} by position, but was given {}", signature.positional,
+                       values.size()));
+  }
+  values.resize(parameters.size());
+
+  for (auto& [keyword, value] : arguments.keywords) {
+    const std::size_t place = std::ranges::find(parameters, keyword) - parameters.begin();
+    if (place == parameters.size() || (signature.is_variadic && place == signature.positional)) {
+      refuse(fmt::format("has no keyword '{}'{}", keyword,
+                         suggestion(keyword, {parameters.begin(), parameters.end()})));
+    }
+    if (!values[place].is<Unbound>()) {
+      refuse(fmt::format("was given '{}' twice", keyword));
+    }
+    values[place] = std::move(value);
+  }
+
+  for (std::size_t place = 0; place < values.size(); ++place) {
+    if (values[place].is<Unbound>()) {
+      if (defaults[place].is<Unbound>()) {
+        refuse(fmt::format("was not given '{}'", parameters[place]));
+      }
+      values[place] = defaults[place];
+    }
+  }
+  return values;
+}
+
+std::string to_string(const Signature& signature, const Values& defaults) {
+  std::string text;
+  for (std::size_t place = 0; place < signature.parameters.size(); ++place) {
+    text += place > 0 ? ", " : "";
+    if (place == signature.positional) {
+      text += signature.is_variadic ? "*" : "*, ";
+    }
+    text += signature.parameters[place];
+    if (!defaults[place].is<Unbound>()) {
+      text += "=" + (defaults[place].is<Tensor>() ? "..." : repr(defaults[place]));
+    }
+  }
+  return fmt::format("{}({})", signature.function, text);
+}
+
+}  // namespace frit::language

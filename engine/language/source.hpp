@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace frit::language {
+
+/// A range of bytes in a program's text.
+struct Span {
+  std::uint32_t begin = 0;
+  std::uint32_t end = 0;
+};
+
+struct Source {
+  std::string name;
+  std::string text;
+
+  std::string_view at(Span span) const;
+  /// `name:line:column`.
+  std::string position(Span span) const;
+};
+
+/// An error that has been given its place in the program. It is not an `Error`, so that it passes
+/// the handlers of enclosing expressions, and the innermost place is the one shown.
+struct ProgramError {
+  ProgramError(const Source& source, Span span, std::string_view cause);
+
+  void add_caller(const Source& source, Span span);
+
+  std::string message;
+  int callers = 0;
+  bool needs_more_text = false;  ///< the text ended inside a bracket or a string
+};
+
+/// Whether the byte is the second or a later one of a UTF-8 character.
+inline bool is_continuation_byte(char byte) {
+  return (byte & 0xc0) == 0x80;
+}
+
+/// "; did you mean x?" for the candidate nearest to `word`, or nothing if none is near.
+std::string suggestion(std::string_view word, const std::vector<std::string_view>& candidates);
+
+}  // namespace frit::language

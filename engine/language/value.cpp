@@ -1,0 +1,126 @@
+#include "engine/language/value.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "engine/language/limits.hpp"
+#include "ir/error.hpp"
+
+namespace frit::language {
+namespace {
+
+struct TypeName {
+  template <class T>
+  using Shared = const std::shared_ptr<T>&;
+
+  std::string_view operator()(None) const { return "NoneType"; }
+  std::string_view operator()(bool) const { return "bool"; }
+  std::string_view operator()(Integer) const { return "int"; }
+  std::string_view operator()(double) const { return "float"; }
+  std::string_view operator()(DType) const { return "dtype"; }
+  std::string_view operator()(Range) const { return "range"; }
+  std::string_view operator()(Slice) const { return "slice"; }
+  std::string_view operator()(Ellipsis) const { return "ellipsis"; }
+  std::string_view operator()(Shared<std::string>) const { return "str"; }
+  std::string_view operator()(Shared<Tensor>) const { return "ndarray"; }
+  std::string_view operator()(Shared<Sequence> x) const { return x->is_tuple ? "tuple" : "list"; }
+  std::string_view operator()(Shared<Iterator>) const { return "iterator"; }
+  std::string_view operator()(Shared<Record> x) const { return x->type_name; }
+  std::string_view operator()(Shared<Module>) const { return "module"; }
+  std::string_view operator()(Shared<Builtin>) const { return "function"; }
+  std::string_view operator()(Shared<Closure>) const { return "function"; }
+  std::string_view operator()(Shared<Method>) const { return "method"; }
+  std::string_view operator()(Unbound) const { return "variable"; }
+  std::string_view operator()(Shared<SharedVariable>) const { return "variable"; }
+};
+
+}  // namespace
+
+std::int64_t Range::size() const {
+  const Integer distance = step > 0 ? Integer{stop} - start : Integer{start} - stop;
+  const Integer stride = step > 0 ? Integer{step} : -Integer{step};
+  return static_cast<std::int64_t>(std::clamp<Integer>((distance + stride - 1) / stride, 0,
+                                                       std::numeric_limits<std::int64_t>::max()));
+}
+
+Value::Value(const Value& other) = default;
+Value::Value(Value&& other) noexcept = default;
+Value& Value::operator=(const Value& other) = default;
+Value& Value::operator=(Value&& other) noexcept = default;
+Value::~Value() = default;
+
+bool Value::is_identical(const Value& other) const {
+  const auto equals_other = [&]<class T>(const T& held) {
+    if constexpr (std::equality_comparable<T>) {
+      return held == std::get<T>(other.held_);
+    } else {
+      return std::is_empty_v<T>;
+    }
+  };
+  return held_.index() == other.held_.index() && std::visit(equals_other, held_);
+}
+
+std::string_view Value::type_name() const {
+  return std::visit(TypeName{}, held_);
+}
+
+// The outermost destructor does the work; those that it sets off only hand it their values.
+Contents::~Contents() {
+  thread_local std::vector<Values>* waiting = nullptr;
+  if (empty()) {
+    return;
+  }
+  if (waiting != nullptr) {
+    waiting->push_back(std::move(*this));
+    return;
+  }
+  std::vector<Values> handed_over;
+  waiting = &handed_over;
+  clear();
+  while (!handed_over.empty()) {
+    const Values last = std::move(handed_over.back());
+    handed_over.pop_back();
+  }
+  waiting = nullptr;
+}
+
+Value sequence_of(Values items, bool is_tuple) {
+  return share(Sequence{std::move(items), is_tuple});
+}
+
+Value list_of(Values items) {
+  return sequence_of(std::move(items), false);
+}
+
+Value tuple_of(Values items) {
+  return sequence_of(std::move(items), true);
+}
+
+Value tuple_of(const Dims& dims) {
+  return tuple_of(Values(dims.begin(), dims.end()));
+}
+
+Value number_of(Scalar number) {
+  switch (kind(number.dtype())) {
+    case Kind::boolean: return number.as<bool>();
+    case Kind::unsigned_integer: return Integer{number.as<std::uint64_t>()};
+    case Kind::signed_integer: return number.as<std::int64_t>();
+    case Kind::floating: break;
+  }
+  return number.as<double>();
+}
+
+void check_length(Integer length) {
+  if (length > max_length) {
+    fail("a list, tuple or string may hold at most {} items; use an array", max_length);
+  }
+}
+
+int deeper(int nesting) {
+  if (nesting >= max_nesting) {
+    fail("values are nested more than {} deep", max_nesting);
+  }
+  return nesting + 1;
+}
+
+}  // namespace frit::language

@@ -1,0 +1,171 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include <frit/tensor.hpp>
+
+namespace frit::language {
+
+/// Python's int. It is wide enough for `2 ** 64 - 1` to be written, and overflow is an error.
+using Integer = __int128_t;
+
+/// What a variable holds before it is assigned. No expression has this value.
+struct Unbound {};
+struct None {};
+
+struct Range {
+  std::int64_t start = 0;
+  std::int64_t stop = 0;
+  std::int64_t step = 1;
+
+  std::int64_t size() const;
+  Integer operator[](std::int64_t position) const { return start + Integer{position} * step; }
+};
+
+/// A dotted prefix in the library: `np`, `math`, `np.linalg`.
+struct Module {
+  std::string name;
+  std::string prefix;
+};
+
+struct Builtin;
+struct Closure;
+struct Iterator;
+struct Method;
+struct Record;
+struct Sequence;
+struct SharedVariable;
+
+/// Anything that a variable can hold. Copies share what they refer to, as in Python.
+class Value {
+  template <class T>
+  static constexpr bool is_inline =
+      std::same_as<T, Unbound> || std::same_as<T, None> || std::same_as<T, bool> ||
+      std::same_as<T, Integer> || std::same_as<T, double> || std::same_as<T, DType> ||
+      std::same_as<T, Range> || std::same_as<T, Slice> || std::same_as<T, Ellipsis>;
+
+public:
+  Value() = default;
+  template <class T>
+    requires is_inline<T>
+  Value(T held) : held_(std::in_place_type<T>, held) {}
+  Value(int number) : Value(Integer{number}) {}
+  Value(std::int64_t number) : Value(Integer{number}) {}
+  Value(std::string text) : Value(std::make_shared<std::string>(std::move(text))) {}
+  Value(Tensor tensor) : Value(std::make_shared<Tensor>(std::move(tensor))) {}
+  template <class T>
+  Value(std::shared_ptr<T> held) : held_(std::move(held)) {}
+
+  // Defined once and not inline: each is a switch over every alternative.
+  Value(const Value& other);
+  Value(Value&& other) noexcept;
+  Value& operator=(const Value& other);
+  Value& operator=(Value&& other) noexcept;
+  ~Value();
+
+  /// Null if it holds something else.
+  template <class T>
+  auto* get() const {
+    if constexpr (is_inline<T>) {
+      return std::get_if<T>(&held_);
+    } else {
+      const auto* shared = std::get_if<std::shared_ptr<T>>(&held_);
+      return shared != nullptr ? shared->get() : nullptr;
+    }
+  }
+
+  template <class T>
+  bool is() const {
+    return get<T>() != nullptr;
+  }
+
+  /// What it holds, moved out if nothing else refers to it, so that no handle lingers here.
+  template <class T>
+  T take() && {
+    const auto shared = std::get<std::shared_ptr<T>>(std::move(held_));
+    held_ = Unbound{};
+    return shared.use_count() == 1 ? T(std::move(*shared)) : T(*shared);
+  }
+
+  /// Python's `is`.
+  bool is_identical(const Value& other) const;
+  /// Python's name for the type. Its methods are in the library under this prefix.
+  std::string_view type_name() const;
+
+private:
+  std::variant<Unbound, None, bool, Integer, double, DType, Range, Slice, Ellipsis,
+               std::shared_ptr<std::string>, std::shared_ptr<Tensor>, std::shared_ptr<Sequence>,
+               std::shared_ptr<Iterator>, std::shared_ptr<Record>, std::shared_ptr<Module>,
+               std::shared_ptr<Builtin>, std::shared_ptr<Closure>, std::shared_ptr<Method>,
+               std::shared_ptr<SharedVariable>>
+      held_;
+};
+
+using Values = std::vector<Value>;
+
+/// Values inside another value. A chain of any length is destroyed in bounded stack.
+struct Contents : Values {
+  Contents(Values values = {}) : Values(std::move(values)) {}
+  Contents(const Contents&) = default;
+  Contents(Contents&&) = default;
+  Contents& operator=(const Contents&) = default;
+  Contents& operator=(Contents&&) = default;
+  ~Contents();
+};
+
+/// A list or a tuple.
+struct Sequence {
+  Contents items;
+  bool is_tuple = false;
+};
+
+/// Gives its items one at a time, once.
+struct Iterator {
+  std::function<std::optional<Value>()> next;
+  int nesting = 0;  ///< of the iterators that `next` calls
+};
+
+/// Named, read-only fields, such as those of `finfo`.
+struct Record {
+  std::string type_name;
+  std::vector<std::pair<std::string, Value>> fields;
+};
+
+/// A library function with its first argument given: `x.sum`.
+struct Method {
+  const Builtin* function;
+  Value self;
+};
+
+/// A local variable that an inner function refers to. No expression has this value.
+struct SharedVariable {
+  Value value;
+};
+
+template <class T>
+Value share(T held) {
+  return std::make_shared<T>(std::move(held));
+}
+
+Value sequence_of(Values items, bool is_tuple);
+Value list_of(Values items);
+Value tuple_of(Values items);
+Value tuple_of(const Dims& dims);
+
+/// The Python bool, int or float with this value.
+Value number_of(Scalar number);
+
+/// Refuses a list, tuple or string that would be too long.
+void check_length(Integer length);
+/// One level further into nested values, which is refused beyond the limit.
+int deeper(int nesting);
+
+}  // namespace frit::language
