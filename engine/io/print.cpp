@@ -51,6 +51,22 @@ std::vector<Tensor> corners_of(const Tensor& x) {
   return corners;
 }
 
+// `position` counts only what is shown.
+Scalar shown_element(const Tensor& x, const std::vector<Tensor>& corners, Dims position) {
+  std::size_t corner = 0;
+  for (int axis = 0; axis < x.ndim(); ++axis) {
+    if (is_abridged(x, axis)) {
+      corner = 2 * corner + position[axis] / edge;
+      position[axis] %= edge;
+    }
+  }
+  const Tensor& block = corners[corner];
+  const std::int64_t offset = std::inner_product(position.begin(), position.end(),
+                                                 block.strides().begin(), std::int64_t{0});
+  const auto* first = static_cast<const std::byte*>(block.raw_data());
+  return Scalar::read(x.dtype(), first + offset * itemsize(x.dtype()));
+}
+
 // The elements that are shown, in C order.
 std::vector<Scalar> shown_elements(const Tensor& x) {
   std::int64_t count = 1;
@@ -62,22 +78,12 @@ std::vector<Scalar> shown_elements(const Tensor& x) {
   }
   const std::vector<Tensor> corners = corners_of(x);
   std::vector<Scalar> elements;
-  for (std::int64_t element = 0; element < count; ++element) {
-    Dims position = Dims::filled(x.ndim(), 0);
-    std::size_t corner = 0;
-    for (std::int64_t axis = 0, inner = count; axis < x.ndim(); ++axis) {
-      inner /= shown_extent(x, axis);
-      position[axis] = element / inner % shown_extent(x, axis);
-      if (is_abridged(x, axis)) {
-        corner = 2 * corner + position[axis] / edge;
-        position[axis] %= edge;
-      }
+  Dims position = Dims::filled(x.ndim(), 0);
+  while (std::ssize(elements) < count) {
+    elements.push_back(shown_element(x, corners, position));
+    for (int axis = x.ndim() - 1; axis >= 0 && ++position[axis] == shown_extent(x, axis); --axis) {
+      position[axis] = 0;
     }
-    const Tensor& block = corners[corner];
-    const std::int64_t offset = std::inner_product(position.begin(), position.end(),
-                                                   block.strides().begin(), std::int64_t{0});
-    const auto* first = static_cast<const std::byte*>(block.raw_data());
-    elements.push_back(Scalar::read(x.dtype(), first + offset * itemsize(x.dtype())));
   }
   return elements;
 }

@@ -183,6 +183,7 @@ Tensor apply_to_values(Op op, std::span<Value> values) {
   }
 }
 
+// NOLINTBEGIN(performance-unnecessary-value-param): all share the template's signature
 template <>
 Tensor to(Value value) {
   return value.is<Tensor>() ? std::move(value).take<Tensor>() : to_array(std::move(value), {});
@@ -339,5 +340,6 @@ Values to(Value value) {
   }
   return items;
 }
+// NOLINTEND(performance-unnecessary-value-param)
 
 }  // namespace frit::language

@@ -47,6 +47,7 @@ Expression Parser::item() {
 }
 
 Expression Parser::target() {
+  const Nesting nesting(*this);
   const Span start = peek().span;
   if (!accept("*")) {
     return arithmetic();
