@@ -17,3 +17,23 @@ target_link_libraries(frit_tests PRIVATE frit_engine frit_codegen frit_ir frit_r
 target_include_directories(frit_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(frit_tests PRIVATE FRIT_LLC="${LLVM_TOOLS_BINARY_DIR}/llc")
 frit_test_on_each_cpu(unit frit_tests)
+
+# The rest drive the command from Python, with NumPy as the judge.
+set(python ${CMAKE_COMMAND} -E env FRIT=$<TARGET_FILE:frit_command> PYTHONDONTWRITEBYTECODE=1
+    ${PROJECT_BINARY_DIR}/venv/bin/python)
+set(conformance ${CMAKE_CURRENT_SOURCE_DIR}/conformance)
+add_test(NAME venv COMMAND ${PROJECT_SOURCE_DIR}/tools/venv ${PROJECT_BINARY_DIR}/venv
+         ${conformance}/requirements.txt)
+set_tests_properties(venv PROPERTIES FIXTURES_SETUP venv)
+
+add_test(NAME command COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/command/test_command.py)
+add_test(NAME conformance/files COMMAND ${python} ${conformance}/test_files.py)
+file(GLOB case_files CONFIGURE_DEPENDS ${conformance}/cases/*.txt)
+foreach(cases IN LISTS case_files)
+  cmake_path(GET cases STEM name)
+  frit_test_on_each_cpu(conformance/${name} ${python} ${conformance}/conform.py ${cases})
+endforeach()
+
+get_property(python_tests DIRECTORY PROPERTY TESTS)
+list(FILTER python_tests INCLUDE REGEX "^(command|conformance/)")
+set_tests_properties(${python_tests} PROPERTIES FIXTURES_REQUIRED venv)

@@ -1,0 +1,41 @@
+"""What a frit program means: the same text, run by Python with NumPy's names."""
+
+import contextlib
+import io
+import math
+
+import numpy as np
+import scipy.special
+
+SPECIAL_FUNCTIONS = ("erf", "erfc", "gammaln")
+
+
+def numpy_names() -> dict:
+    names = {name: getattr(np, name) for name in np.__all__}
+    names |= {name: getattr(scipy.special, name) for name in SPECIAL_FUNCTIONS}
+    return names | {"np": np, "math": math, "__name__": "__main__"}
+
+
+def run(program: str, scope: dict) -> str:
+    """Runs the program in the scope, and returns what it printed."""
+    with contextlib.redirect_stdout(io.StringIO()) as output:
+        exec(program, scope)
+    return output.getvalue()
+
+
+def difference(got: np.ndarray, want: np.ndarray, rtol: float = 0, atol: float = 0) -> str | None:
+    """Why `got` is not `want`, or None. With no tolerance, the sign of a zero counts too."""
+    if got.dtype != want.dtype or got.shape != want.shape:
+        return f"got {got.dtype}{got.shape}, want {want.dtype}{want.shape}"
+    got, want = np.atleast_1d(got, want)
+    if want.dtype.kind != "f":
+        same = got == want
+    elif rtol or atol:
+        same = np.isclose(got, want, rtol=rtol, atol=atol, equal_nan=True)
+    else:
+        same = (got == want) & (np.signbit(got) == np.signbit(want))
+        same |= np.isnan(got) & np.isnan(want)
+    if same.all():
+        return None
+    at = tuple(int(i) for i in np.argwhere(~same)[0])
+    return f"at {at}: got {got[at]!r}, want {want[at]!r}"
