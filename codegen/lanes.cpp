@@ -86,7 +86,12 @@ llvm::Value* any_element(const Value& condition) {
 }
 
 Value unless_rare(const Value& condition, const Value& usual, llvm::function_ref<Value()> special) {
-  Builder& builder = *usual.builder;
+  return unless_rare(condition, Values{usual}, [&] { return Values{special()}; }).front();
+}
+
+Values unless_rare(const Value& condition, const Values& usual,
+                   llvm::function_ref<Values()> special) {
+  Builder& builder = *condition.builder;
   llvm::BasicBlock* before = builder.GetInsertBlock();
   llvm::BasicBlock* rare = builder.block("rare");
   llvm::BasicBlock* after = builder.block("usual");
@@ -94,14 +99,20 @@ Value unless_rare(const Value& condition, const Value& usual, llvm::function_ref
                        llvm::MDBuilder(builder.getContext()).createUnlikelyBranchWeights());
 
   builder.SetInsertPoint(rare);
-  const Value mended = select(condition, special(), usual);
+  Values mended = special();
+  for (std::size_t i = 0; i < usual.size(); ++i) {
+    mended[i] = select(condition, mended[i], usual[i]);
+  }
   llvm::BasicBlock* rare_end = builder.GetInsertBlock();
   builder.CreateBr(after);
 
   builder.SetInsertPoint(after);
-  Value result = start_phi(usual, before);
-  add_incoming(result, mended, rare_end);
-  return result;
+  Values results;
+  for (std::size_t i = 0; i < usual.size(); ++i) {
+    results.push_back(start_phi(usual[i], before));
+    add_incoming(results.back(), mended[i], rare_end);
+  }
+  return results;
 }
 
 Value element_by_element(llvm::ArrayRef<Value> operands,
@@ -121,7 +132,7 @@ Value element_by_element(llvm::ArrayRef<Value> operands,
   builder.SetInsertPoint(loop);
   const Value index = start_phi(builder.constant(std::int64_t{0}), before);
   const auto address = [&](auto* slot) { return builder.CreateGEP(element, slot, index.parts); };
-  llvm::SmallVector<Value, 3> elements;
+  Values elements;
   for (llvm::Value* slot : slots) {
     elements.push_back({&builder, model.dtype, {builder.CreateLoad(element, address(slot))}});
   }

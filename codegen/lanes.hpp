@@ -9,6 +9,8 @@
 
 namespace frit::codegen {
 
+using Values = llvm::SmallVector<Value, 2>;
+
 /// The same elements in parts of another size. Surplus elements are dropped, and missing ones
 /// repeat those before them, so they never take a branch that the real ones would not.
 Value regroup(const Value& x, Width width);
@@ -22,6 +24,8 @@ llvm::Value* any_element(const Value& condition);
 /// `usual`, but `special()` for the elements where the condition holds. The code of `special` runs
 /// only if there is such an element, and is laid out as unlikely.
 Value unless_rare(const Value& condition, const Value& usual, llvm::function_ref<Value()> special);
+Values unless_rare(const Value& condition, const Values& usual,
+                   llvm::function_ref<Values()> special);
 
 /// Applies `emit` to one element of each operand at a time, in a loop: slow, but little code.
 Value element_by_element(llvm::ArrayRef<Value> operands,

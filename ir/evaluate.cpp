@@ -4,7 +4,6 @@
 #include <bit>
 #include <cmath>
 #include <numbers>
-#include <optional>
 
 #include "ir/error.hpp"
 
@@ -15,41 +14,14 @@ namespace {
   fail("{} is not defined for {}", info(op).name, name(dtype));
 }
 
+long double power(long double x, long double y) {
+  // In long double, glibc takes -infinity to the power of -2^63 for infinity.
+  return std::isinf(x) ? std::pow(static_cast<double>(x), static_cast<double>(y)) : std::pow(x, y);
+}
+
 long double log_gamma(long double x) {
   int sign = 0;  // std::lgamma would write this to a global
   return ::lgammal_r(x, &sign);
-}
-
-std::optional<long double> math_function(Op op, long double x, long double y) {
-  switch (op) {
-    case Op::power: return std::pow(x, y);
-    case Op::exp: return std::exp(x);
-    case Op::exp2: return std::exp2(x);
-    case Op::expm1: return std::expm1(x);
-    case Op::log: return std::log(x);
-    case Op::log2: return std::log2(x);
-    case Op::log10: return std::log10(x);
-    case Op::log1p: return std::log1p(x);
-    case Op::sin: return std::sin(x);
-    case Op::cos: return std::cos(x);
-    case Op::tan: return std::tan(x);
-    case Op::arcsin: return std::asin(x);
-    case Op::arccos: return std::acos(x);
-    case Op::arctan: return std::atan(x);
-    case Op::arctan2: return std::atan2(x, y);
-    case Op::hypot: return std::hypot(x, y);
-    case Op::sinh: return std::sinh(x);
-    case Op::cosh: return std::cosh(x);
-    case Op::tanh: return std::tanh(x);
-    case Op::arcsinh: return std::asinh(x);
-    case Op::arccosh: return std::acosh(x);
-    case Op::arctanh: return std::atanh(x);
-    case Op::cbrt: return std::cbrt(x);
-    case Op::erf: return std::erf(x);
-    case Op::erfc: return std::erfc(x);
-    case Op::gammaln: return log_gamma(x);
-    default: return std::nullopt;
-  }
 }
 
 /// The operations that read the same for every dtype.
@@ -239,6 +211,38 @@ Scalar on_elements(Op op, DType result, std::span<const Scalar> operands) {
 }
 
 }  // namespace
+
+std::optional<long double> math_function(Op op, long double x, long double y) {
+  switch (op) {
+    case Op::power: return power(x, y);
+    case Op::exp: return std::exp(x);
+    case Op::exp2: return std::exp2(x);
+    case Op::expm1: return std::expm1(x);
+    case Op::log: return std::log(x);
+    case Op::log2: return std::log2(x);
+    case Op::log10: return std::log10(x);
+    case Op::log1p: return std::log1p(x);
+    case Op::sin: return std::sin(x);
+    case Op::cos: return std::cos(x);
+    case Op::tan: return std::tan(x);
+    case Op::arcsin: return std::asin(x);
+    case Op::arccos: return std::acos(x);
+    case Op::arctan: return std::atan(x);
+    case Op::arctan2: return std::atan2(x, y);
+    case Op::hypot: return std::hypot(x, y);
+    case Op::sinh: return std::sinh(x);
+    case Op::cosh: return std::cosh(x);
+    case Op::tanh: return std::tanh(x);
+    case Op::arcsinh: return std::asinh(x);
+    case Op::arccosh: return std::acosh(x);
+    case Op::arctanh: return std::atanh(x);
+    case Op::cbrt: return std::cbrt(x);
+    case Op::erf: return std::erf(x);
+    case Op::erfc: return std::erfc(x);
+    case Op::gammaln: return log_gamma(x);
+    default: return std::nullopt;
+  }
+}
 
 Scalar evaluate(Op op, DType result, std::span<const Scalar> operands) {
   const Scalar first = operands.front();

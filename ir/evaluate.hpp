@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include <frit/op.hpp>
@@ -11,5 +12,8 @@ namespace frit::ir {
 /// in, which is never float16 except for `cast`, `bitcast`, `where` and `nextafter`. Math functions
 /// are computed in long double and rounded. `check` returns its first operand and raises nothing.
 Scalar evaluate(Op op, DType result, std::span<const Scalar> operands);
+
+/// A math function before it is rounded; absent for any other operation. Most ignore `y`.
+std::optional<long double> math_function(Op op, long double x, long double y);
 
 }  // namespace frit::ir

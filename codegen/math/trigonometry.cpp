@@ -1,0 +1,72 @@
+#include <numbers>
+
+#include "codegen/floats.hpp"
+#include "codegen/lanes.hpp"
+#include "codegen/math/coefficients.hpp"
+#include "codegen/math/functions.hpp"
+
+namespace frit::codegen::math {
+namespace {
+
+using std::numbers::inv_pi;
+using std::numbers::pi;
+
+/// Beyond this size, the terms of pi no longer reduce an argument accurately.
+double reduction_limit(const Value& x) {
+  if (target_of(x).has_fma()) {
+    return x.dtype == float32 ? 0x1p16 : 0x1p40;
+  }
+  return x.dtype == float32 ? 0x1p12 : 0x1p23;
+}
+
+/// sin(x - turns * pi), negated where `steps` is odd.
+Value reduced_sin(const Value& x, const Value& turns, const Value& steps) {
+  const Value r = subtract_multiple(x, turns, target_of(x).has_fma() ? pi_terms : short_pi_terms);
+  const Value sign = reinterpret(steps << (bit_width(x.dtype) - 1), x.dtype);
+  return clamp(odd_series(r, sin_polynomial), -1, 1) ^ sign;
+}
+
+Value unless_huge(const Value& x, const Value& usual, std::string_view function) {
+  return unless_rare(abs(x) > reduction_limit(x), usual, [&] { return sleef(function, "u10", x); });
+}
+
+/// The angle of a point in the first quadrant, from the smaller of its two slopes.
+Value first_quadrant_angle(const Value& slope, const Value& steep) {
+  const Value angle = odd_series(slope, arctan_polynomial);
+  return select(steep, pi / 2 - angle, angle);
+}
+
+}  // namespace
+
+Value sin(const Value& x) {
+  const Value size = abs(x);
+  const Rounded n = round_product(size, inv_pi);
+  return unless_huge(x, flip_sign(reduced_sin(size, n.value, n.steps), x), "sin");
+}
+
+Value cos(const Value& x) {
+  // cos(x) is sin(x + pi / 2).
+  const Value size = abs(x);
+  const Rounded n = round_product(multiply_add(size, inv_pi, 0.5), 1);
+  const Value usual = reduced_sin(size, n.value - 0.5, n.steps);
+  return unless_huge(x, usual, "cos");
+}
+
+Value arctan(const Value& x) {
+  const Value size = abs(x);
+  const Value steep = size > 1;
+  return flip_sign(first_quadrant_angle(select(steep, 1 / size, size), steep), x);
+}
+
+Value arctan2(const Value& y, const Value& x) {
+  const Value rise = abs(y);
+  const Value run = abs(x);
+  const Value steep = rise > run;
+  const Value ratio = select(steep, run, rise) / select(steep, rise, run);
+  // Two zeros count as flat and two infinities as diagonal.
+  const Value slope = select(rise == run, select(rise == 0, rise, 1), ratio);
+  const Value angle = first_quadrant_angle(slope, steep);
+  return flip_sign(select(sign_bit(x), pi - angle, angle), y);
+}
+
+}  // namespace frit::codegen::math

@@ -1,0 +1,312 @@
+#!/usr/bin/env python3
+"""Fits the polynomials of codegen/math and writes codegen/math/coefficients.hpp. Needs mpmath."""
+
+import textwrap
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from mpmath import mp  # type: ignore[import-untyped]
+
+mp.prec = 256
+Real: TypeAlias = Any
+Function: TypeAlias = Callable[[Real], Real]
+
+HEADER = Path(__file__).resolve().parent.parent / "codegen/math/coefficients.hpp"
+NODES = 120
+REWEIGHTINGS = 12
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    precision: int
+    table_size: int  # what two AVX-512 registers hold
+
+    def choose(self, for_float32: Real, for_float64: Real) -> Real:
+        return for_float32 if self.name == "float32" else for_float64
+
+
+FORMATS = [Format("float32", 24, 32), Format("float64", 53, 16)]
+
+
+@dataclass(frozen=True)
+class Numbers:
+    values: list[Real]
+    error: Real = 0  # the worst, relative to the function that the polynomial helps to compute
+
+
+def rounded(value: Real, bits: int) -> Real:
+    with mp.workprec(bits):
+        return +value
+
+
+def split(value: Real, *bits: int) -> Numbers:
+    """Terms of the given precisions whose sum is close to the value."""
+    terms: list[Real] = []
+    for count in bits:
+        terms.append(rounded(value - sum(terms), count))
+    return Numbers(terms)
+
+
+def split_for_exponent(form: Format, value: Real) -> Numbers:
+    """A short term, whose product with an exponent is exact, and the rest.
+
+    Both are positive, so that an infinite exponent gives no NaN.
+    """
+    unit = mp.ldexp(1, -form.choose(15, 41))
+    short = mp.floor(value / unit) * unit
+    return Numbers([short, rounded(value - short, form.precision)])
+
+
+def fit(
+    form: Format, count: int, interval: tuple[Real, Real], function: Function, weight: Function
+) -> Numbers:
+    """The `count` coefficients, lowest first, that keep weight * (polynomial - function) least.
+
+    Lawson's method leads least squares towards the minimax fit. The coefficients are then rounded
+    one by one, and those that remain are refitted to make up for each.
+    """
+    low, high = (mp.mpf(end) for end in interval)
+    nodes = [low + (high - low) * mp.sin(mp.pi * (i + 0.5) / (2 * NODES)) ** 2 for i in range(NODES)]
+    powers = [[x**k for x in nodes] for k in range(2 * count)]
+    targets = [function(x) for x in nodes]
+    weights = [weight(x) for x in nodes]
+    emphasis = [w * w for w in weights]
+
+    def least_squares(fixed: list[Real]) -> list[Real]:
+        moments = [mp.fdot(emphasis, row) for row in powers]
+        weighted = [e * target for e, target in zip(emphasis, targets, strict=True)]
+        free = range(len(fixed), count)
+        left = [[moments[i + j] for j in free] for i in free]
+        right = [mp.fdot(weighted, powers[i]) - mp.fdot(fixed, moments[i:]) for i in free]
+        with mp.extraprec(256):
+            return [*fixed, *mp.lu_solve(left, right)]
+
+    def errors(coefficients: list[Real]) -> list[Real]:
+        values = [mp.polyval(coefficients[::-1], x) for x in nodes]
+        return [abs(w * (v - t)) for w, v, t in zip(weights, values, targets, strict=True)]
+
+    for _ in range(REWEIGHTINGS):
+        latest = errors(least_squares([]))
+        worst = max(latest)
+        emphasis = [e * (0.1 + error / worst) for e, error in zip(emphasis, latest, strict=True)]
+    fixed: list[Real] = []
+    for k in range(count):
+        fixed.append(rounded(least_squares(fixed)[k], form.precision))
+    return Numbers(fixed, max(errors(fixed)))
+
+
+def fit_odd(
+    form: Format, count: int, limit: Real, function: Function, leading: list[Real]
+) -> Numbers:
+    """P where function(x) is x * (the leading terms in z, then P(z) as the rest), for z = x * x."""
+
+    def whole(z: Real) -> Real:
+        return function(mp.sqrt(z)) / mp.sqrt(z)
+
+    return fit(
+        form,
+        count,
+        (0, limit * limit),
+        lambda z: (whole(z) - mp.polyval(leading[::-1], z)) / z ** len(leading),
+        lambda z: z ** len(leading) / whole(z),
+    )
+
+
+def fit_pieces(form: Format, count: int, step: Real, function: Function) -> Numbers:
+    """The step, then for each power in turn its coefficient around every multiple of the step."""
+
+    def around(centre: Real) -> Numbers:
+        def shifted(t: Real) -> Real:
+            return function(centre + t)
+
+        return fit(form, count, (-step / 2, step / 2), shifted, lambda t: 1 / shifted(t))
+
+    # The first piece has no constant term, so that tiny arguments keep their relative accuracy.
+    first = fit(form, count - 1, (0, step / 2), lambda t: function(t) / t, lambda t: t / function(t))
+    pieces = [Numbers([0, *first.values], first.error)]
+    pieces += [around(mp.mpf(step) * i) for i in range(1, form.table_size)]
+    columns = [piece.values[k] for k in range(count) for piece in pieces]
+    return Numbers([step, *columns], max(piece.error for piece in pieces))
+
+
+def fit_exp(form: Format, count: int, steps: int) -> Numbers:
+    limit = 1.02 * mp.ln2 / (2 * steps)
+    return fit(form, count, (-limit, limit), lambda r: mp.expm1(r) / r, lambda r: r / mp.exp(r))
+
+
+def ln2_terms(form: Format) -> Numbers:
+    """ln 2 as two terms. The first is short, so that its product with an exponent is exact."""
+    return split_for_exponent(form, mp.ln2)
+
+
+def log10_of_2_terms(form: Format) -> Numbers:
+    """log10(2), split likewise."""
+    return split_for_exponent(form, mp.log10(2))
+
+
+def log10_of_e_terms(form: Format) -> Numbers:
+    """log10(e) as two terms."""
+    return split(1 / mp.ln10, form.precision, form.precision)
+
+
+def pi_terms(form: Format) -> Numbers:
+    """Pi as three terms, for use with FMA."""
+    return split(mp.pi, *[form.precision] * 3)
+
+
+def short_pi_terms(form: Format) -> Numbers:
+    """Pi as four terms. The first three are short, so that products are exact without FMA."""
+    return split(mp.pi, *[form.choose(12, 30)] * 3, form.precision)
+
+
+def twelfth_terms(form: Format) -> Numbers:
+    """1/12 as two terms."""
+    return split(mp.mpf(1) / 12, form.precision, form.precision)
+
+
+def exp_polynomial(form: Format) -> Numbers:
+    """exp(r) = 1 + r P(r) for |r| <= ln(2) / 2."""
+    return fit_exp(form, form.choose(6, 11), 1)
+
+
+def exp_table(form: Format) -> Numbers:
+    """2 to the power i / n, for each of the table's n entries."""
+    size = form.table_size
+    return Numbers([rounded(2 ** (mp.mpf(i) / size), form.precision) for i in range(size)])
+
+
+def exp_table_polynomial(form: Format) -> Numbers:
+    """exp(r) = 1 + r P(r) for |r| <= ln(2) / 2n."""
+    return fit_exp(form, form.choose(2, 6), form.table_size)
+
+
+def expm1_polynomial(form: Format) -> Numbers:
+    """expm1(r) = r + r^2 P(r) for |r| <= ln(2) / 2."""
+    limit = 1.002 * mp.ln2 / 2
+    return fit(
+        form,
+        form.choose(5, 10),
+        (-limit, limit),
+        lambda r: (mp.expm1(r) - r) / r**2,
+        lambda r: r**2 / mp.expm1(r),
+    )
+
+
+def log_of_ratio(s: Real) -> Real:
+    return 2 * mp.atanh(s / 2)
+
+
+def log_polynomial(form: Format) -> Numbers:
+    """log((2 + s) / (2 - s)) = s + s^3 P(s^2) for |s| <= 0.4."""
+    return fit_odd(form, form.choose(3, 7), 0.4, log_of_ratio, [1])
+
+
+def precise_log_polynomial(form: Format) -> Numbers:
+    """log((2 + s) / (2 - s)) = s + s^3 / 12 + s^5 P(s^2) for |s| <= 0.4."""
+    return fit_odd(form, form.choose(3, 8), 0.4, log_of_ratio, [1, mp.mpf(1) / 12])
+
+
+def sin_polynomial(form: Format) -> Numbers:
+    """sin(r) = r + r^3 P(r^2) for |r| a little beyond pi / 2."""
+    return fit_odd(form, form.choose(4, 8), mp.pi / 2 + form.choose(0.004, 0.001), mp.sin, [1])
+
+
+def arctan_polynomial(form: Format) -> Numbers:
+    """arctan(t) = t + t^3 P(t^2) for |t| <= 1."""
+    return fit_odd(form, form.choose(8, 19), 1, mp.atan, [1])
+
+
+def tanh_pieces(form: Format) -> Numbers:
+    """tanh, piece by piece. Only float32 has enough pieces for that to pay."""
+    return fit_pieces(form, 6, 75 / 256, mp.tanh) if form.name == "float32" else Numbers([])
+
+
+def erf_pieces(form: Format) -> Numbers:
+    """erf, piece by piece."""
+    return fit_pieces(form, form.choose(5, 13), form.choose(65 / 512, 203 / 512), mp.erf)
+
+
+def erf_bounds(form: Format) -> Numbers:
+    """Where erf changes from the near to the far polynomial, and from where it rounds to 1."""
+    return Numbers([1.25, form.choose(3.9375, 5.9375)])
+
+
+def erf_near_polynomial(form: Format) -> Numbers:
+    """erf(x) = x + x P(x^2) up to the first bound."""
+    return fit(
+        form,
+        form.choose(7, 13),
+        (0, erf_bounds(form).values[0] ** 2),
+        lambda z: mp.erf(mp.sqrt(z)) / mp.sqrt(z) - 1,
+        lambda z: mp.sqrt(z) / mp.erf(mp.sqrt(z)),
+    )
+
+
+def erf_far_polynomial(form: Format) -> Numbers:
+    """erf(first bound + t) = 1 - P(t)^16 up to the second bound."""
+    start, end = erf_bounds(form).values
+
+    def root(t: Real) -> Real:
+        return mp.root(mp.erfc(start + t), 16)
+
+    return fit(form, form.choose(6, 17), (0, end - start), root, lambda t: 16 * root(t) ** 15)
+
+
+DEFINITIONS: list[Callable[[Format], Numbers]] = [
+    ln2_terms,
+    log10_of_2_terms,
+    log10_of_e_terms,
+    pi_terms,
+    short_pi_terms,
+    twelfth_terms,
+    exp_polynomial,
+    exp_table,
+    exp_table_polynomial,
+    expm1_polynomial,
+    log_polynomial,
+    precise_log_polynomial,
+    sin_polynomial,
+    arctan_polynomial,
+    tanh_pieces,
+    erf_pieces,
+    erf_bounds,
+    erf_near_polynomial,
+    erf_far_polynomial,
+]
+
+
+def literal(value: Real) -> str:
+    digits, exponent = float(value).hex().split("p")
+    return f"{digits.rstrip('0').rstrip('.')}p{exponent}"
+
+
+def declaration(definition: Callable[[Format], Numbers]) -> str:
+    lines = [f"/// {definition.__doc__}", f"inline constexpr Numbers {definition.__name__}{{"]
+    for form in FORMATS:
+        numbers = definition(form)
+        if numbers.error:
+            lines.append(f"    // The relative error is 2^{float(mp.log(numbers.error, 2)):.1f}.")
+        text = f".for_{form.name} = {{{', '.join(map(literal, numbers.values))}}},"
+        lines += textwrap.wrap(
+            text, 100, initial_indent=" " * 4, subsequent_indent=" " * 8, break_on_hyphens=False
+        )
+    return "\n".join([*lines, "};\n"])
+
+
+def main() -> None:
+    sections = [
+        "// Written by tools/fit_math.py: change that and run it, instead of editing this file.\n",
+        "#pragma once\n",
+        '#include "codegen/math/polynomial.hpp"\n',
+        "// clang-format off\nnamespace frit::codegen::math {\n",
+        *map(declaration, DEFINITIONS),
+        "}  // namespace frit::codegen::math\n// clang-format on\n",
+    ]
+    HEADER.write_text("\n".join(sections))
+
+
+if __name__ == "__main__":
+    main()
