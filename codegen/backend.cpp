@@ -1,5 +1,7 @@
 #include "codegen/backend.hpp"
 
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/TargetRegistry.h>
@@ -9,10 +11,11 @@
 #include <llvm/Support/raw_ostream.h>
 #include <llvm/Target/TargetMachine.h>
 
-#include <array>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <utility>
+#include <vector>
 
 #include "ir/error.hpp"
 
@@ -76,13 +79,46 @@ private:
   std::unique_ptr<llvm::TargetMachine> machine_;
 };
 
-/// LLVM's backend pipeline without the passes that cost time and do nothing for frit's kernels.
-/// Filtering here leaves LLVM's global options, which the host program may share, alone.
-class LeanPipeline : public llvm::legacy::PassManager {
+std::size_t count_vector_constants(const llvm::Module& module) {
+  llvm::SmallPtrSet<const llvm::Value*, 32> constants;
+  for (const llvm::Function& function : module) {
+    for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+      for (const llvm::Value* operand : instruction.operand_values()) {
+        if (llvm::isa<llvm::ConstantDataVector>(operand)) {
+          constants.insert(operand);
+        }
+      }
+    }
+  }
+  return constants.size();
+}
+
+/// The passes that take time without making kernels faster.
+std::vector<llvm::StringRef> passes_to_skip(const llvm::Module& module, const Target& target) {
+  std::vector<llvm::StringRef> passes{
+      // Kernels arrive with common subexpressions shared and their loops in final form.
+      "machine-cse", "loop-reduce", "canon-freeze", "consthoist", "x86-optimize-LEAs",
+      // They also arrive interleaved, and the CPU reorders the rest.
+      "machine-scheduler", "post-RA-sched", "postmisched", "lrshrink",
+      // These are for scalar code full of branches and calls, or for debug information.
+      "mergeicmps", "expand-memcmp", "partially-inline-libcalls", "replace-with-veclib", "tlshoist",
+      "early-tailduplication", "tailduplication", "x86-cmov-conversion", "x86-cf-opt",
+      "shrink-wrap", "postra-machine-sink", "livedebugvalues"};
+  // Hoisting more constants than there are registers only has the allocator put them back, slowly.
+  if (std::cmp_greater(count_vector_constants(module), target.vector_registers)) {
+    passes.insert(passes.end(), {"early-machinelicm", "machinelicm"});
+  }
+  return passes;
+}
+
+/// Leaves passes out without touching LLVM's global options, which the host program may share.
+class FilteredPipeline : public llvm::legacy::PassManager {
 public:
+  explicit FilteredPipeline(std::vector<llvm::StringRef> skipped) : skipped_(std::move(skipped)) {}
+
   void add(llvm::Pass* pass) override {
     const llvm::PassInfo* info = llvm::Pass::lookupPassInfo(pass->getPassID());
-    if (info != nullptr && llvm::is_contained(skipped, info->getPassArgument())) {
+    if (info != nullptr && llvm::is_contained(skipped_, info->getPassArgument())) {
       delete pass;
     } else {
       PassManager::add(pass);
@@ -90,14 +126,7 @@ public:
   }
 
 private:
-  static constexpr auto skipped = std::to_array<llvm::StringRef>({
-      "loop-reduce",
-      "canon-freeze",
-      "mergeicmps",
-      "expand-memcmp",
-      "consthoist",
-      "partially-inline-libcalls",
-  });
+  std::vector<llvm::StringRef> skipped_;
 };
 
 void set_attributes(llvm::Module& module, const Target& target) {
@@ -129,7 +158,7 @@ llvm::SmallVector<char, 0> run_backend(llvm::Module& module, const Target& targe
   {
     // Assembly is flushed when the pipeline is destroyed.
     llvm::raw_svector_ostream stream(output);
-    LeanPipeline pipeline;
+    FilteredPipeline pipeline(passes_to_skip(module, target));
     if (machine->addPassesToEmitFile(pipeline, stream, nullptr, format)) {
       fail("LLVM cannot write machine code for {}", target.triple);
     }

@@ -27,6 +27,10 @@ Value is_nan(const Value& x) {
   return each_part(bool_, [&](auto* part) { return x.builder->CreateFCmpUNO(part, part); }, x);
 }
 
+Value is_number(const Value& x) {
+  return each_part(bool_, [&](auto* part) { return x.builder->CreateFCmpORD(part, part); }, x);
+}
+
 Value sign_bit(const Value& x) {
   return bits_of(x) < 0;
 }

@@ -31,6 +31,7 @@ Value small_integer_to_float(const Value& x);
 Value small_float_to_integer(const Value& x);
 
 Value is_nan(const Value& x);
+Value is_number(const Value& x);
 Value sign_bit(const Value& x);
 Value copy_sign(const Term& size, const Value& sign);
 /// `x`, negated where the sign bit of `sign` is set.

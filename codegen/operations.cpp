@@ -42,7 +42,8 @@ Value extreme(Op op, const Value& a, const Value& b) {
     return intrinsic(larger ? llvm::Intrinsic::maximum : llvm::Intrinsic::minimum, a, b);
   }
   Value chosen = larger ? at_least(a, b) : at_most(a, b);
-  return is_float(a.dtype) ? select(is_nan(b), b, chosen) : chosen;
+  // In this order, AVX-512 folds the select into a mask.
+  return is_float(a.dtype) ? select(is_number(b), chosen, b) : chosen;
 }
 
 Value unless_nan(const Value& tested, const Value& usual, const Value& replacement) {
