@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from mpmath import mp  # type: ignore[import-untyped]
+from mpmath import mp  # type: ignore[import-not-found, import-untyped, unused-ignore]
 
 mp.prec = 256
 Real: TypeAlias = Any
@@ -69,7 +69,9 @@ def fit(
     one by one, and those that remain are refitted to make up for each.
     """
     low, high = (mp.mpf(end) for end in interval)
-    nodes = [low + (high - low) * mp.sin(mp.pi * (i + 0.5) / (2 * NODES)) ** 2 for i in range(NODES)]
+    nodes = [
+        low + (high - low) * mp.sin(mp.pi * (i + 0.5) / (2 * NODES)) ** 2 for i in range(NODES)
+    ]
     powers = [[x**k for x in nodes] for k in range(2 * count)]
     targets = [function(x) for x in nodes]
     weights = [weight(x) for x in nodes]
@@ -125,7 +127,9 @@ def fit_pieces(form: Format, count: int, step: Real, function: Function) -> Numb
         return fit(form, count, (-step / 2, step / 2), shifted, lambda t: 1 / shifted(t))
 
     # The first piece has no constant term, so that tiny arguments keep their relative accuracy.
-    first = fit(form, count - 1, (0, step / 2), lambda t: function(t) / t, lambda t: t / function(t))
+    first = fit(
+        form, count - 1, (0, step / 2), lambda t: function(t) / t, lambda t: t / function(t)
+    )
     pieces = [Numbers([0, *first.values], first.error)]
     pieces += [around(mp.mpf(step) * i) for i in range(1, form.table_size)]
     columns = [piece.values[k] for k in range(count) for piece in pieces]
