@@ -7,7 +7,7 @@ using llvm::CmpInst;
 using llvm::Instruction;
 
 std::pair<Value, Value> resolve(const Term& a, const Term& b) {
-  const Value& model = a.value() != nullptr ? *a.value() : *b.value();
+  const Value& model = a.is_value() ? a.value() : b.value();
   return {a.like(model), b.like(model)};
 }
 
@@ -53,13 +53,8 @@ Value compare(ByKind<CmpInst::Predicate> predicates, const Term& left, const Ter
 
 }  // namespace
 
-const Value* Term::value() const {
-  const auto* value = std::get_if<const Value*>(&content_);
-  return value != nullptr ? *value : nullptr;
-}
-
 Value Term::like(const Value& model) const {
-  return value() != nullptr ? *value() : constant_like(model, std::get<Scalar>(content_));
+  return is_value() ? value() : constant_like(model, std::get<Scalar>(content_));
 }
 
 Value constant_like(const Value& model, Scalar number) {

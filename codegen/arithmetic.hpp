@@ -17,8 +17,8 @@ public:
   template <Element T>
   Term(T number) : content_(Scalar(number)) {}
 
-  /// Null for a number.
-  const Value* value() const;
+  bool is_value() const { return std::holds_alternative<const Value*>(content_); }
+  const Value& value() const { return *std::get<const Value*>(content_); }
   Value like(const Value& model) const;
 
 private:

@@ -149,10 +149,10 @@ TEST_CASE("math functions are within their error bounds and ranges") {
 TEST_CASE("math: sin and cos are accurate next to multiples of pi / 2") {
   for (const DType dtype : {float32, float64}) {
     Column arguments;
-    for (long double multiple = 1; multiple < 1e13; multiple += 1) {
-      arguments.push_back(
-          Scalar(static_cast<double>(multiple * std::numbers::pi_v<long double> / 2)).cast(dtype));
-      multiple = std::floor(multiple * (1 + 5.0L / sweep_size));
+    for (std::int64_t multiple = 1; multiple >> 43 == 0;
+         multiple += 1 + 5 * multiple / sweep_size) {
+      const long double nearby = multiple * std::numbers::pi_v<long double> / 2;
+      arguments.push_back(Scalar(static_cast<double>(nearby)).cast(dtype));
     }
     for (const Op op : {Op::sin, Op::cos}) {
       check_accuracy(function_of(op), call_of(op, dtype), {arguments});
@@ -214,8 +214,8 @@ TEST_CASE("math: results that people expect to be whole are") {
   };
   for (const DType dtype : {float32, float64}) {
     std::vector<std::vector<double>> powers_of_ten;
-    for (double exponent = -20; exponent <= 22; exponent += 1) {
-      powers_of_ten.push_back({std::pow(10.0, exponent), exponent});
+    for (int exponent = -20; exponent <= 22; ++exponent) {
+      powers_of_ten.push_back({std::pow(10.0, exponent), static_cast<double>(exponent)});
     }
     check_whole(Op::log10, dtype, powers_of_ten);
     check_whole(Op::log2, dtype, {{1, 0}, {8, 3}, {0x1p-140, -140}});
