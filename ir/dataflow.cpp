@@ -1,0 +1,118 @@
+#include "ir/dataflow.hpp"
+
+#include <algorithm>
+
+#include "ir/evaluate.hpp"
+
+namespace frit::ir {
+namespace {
+
+using enum Expression::Kind;
+
+template <class Item>
+int find_or_add(const Item& item, std::vector<Item>& items, std::map<Item, int>& known) {
+  const auto [entry, is_new] = known.try_emplace(item, std::ssize(items));
+  if (is_new) {
+    items.push_back(item);
+  }
+  return entry->second;
+}
+
+/// Math functions are not folded: the host would round them differently from the kernels.
+bool is_exact(Op op) { return info(op).cost <= info(Op::divide).cost && op != Op::check && op != Op::multiply_add; }
+
+}  // namespace
+
+ExpressionId Dataflow::intern(Expression expression, VariableSet used) {
+  const ExpressionId id = find_or_add(expression, expressions, known_expressions_);
+  if (id == std::ssize(uses)) {
+    uses.push_back(used);
+  }
+  return id;
+}
+
+int Dataflow::locate(const Location& location) {
+  return find_or_add(location, locations, known_locations_);
+}
+
+ExpressionId Dataflow::constant(Scalar value) {
+  return intern({.kind = Expression::Kind::constant, .dtype = value.dtype(), .value = value}, {});
+}
+
+ExpressionId Dataflow::read(Expression::Kind kind, const Location& location,
+                            std::vector<ExpressionId> after) {
+  VariableSet used = location.element.variables();
+  for (const ExpressionId earlier : after) {
+    used |= uses[earlier];
+  }
+  return intern({.kind = kind,
+                 .dtype = location.dtype,
+                 .source = locate(location),
+                 .operands = std::move(after)},
+                used);
+}
+
+ExpressionId Dataflow::ask_loop(Expression::Kind kind, DType dtype, VariableId variable) {
+  return intern({.kind = kind, .dtype = dtype, .source = variable}, VariableSet().set(variable));
+}
+
+ExpressionId Dataflow::apply(Op op, DType dtype, std::vector<ExpressionId> operands, Fault fault) {
+  const Expression& first = expressions[operands[0]];
+  if ((op == Op::cast || op == Op::positive) && first.dtype == dtype) {
+    return operands[0];
+  }
+  if (op == Op::where && first.kind == Expression::Kind::constant) {
+    return operands[first.value.as<bool>() ? 1 : 2];
+  }
+  if (op == Op::square && is_float(dtype)) {
+    return apply(Op::multiply, dtype, {operands[0], operands[0]});
+  }
+
+  VariableSet used;
+  std::vector<Scalar> known;
+  for (const ExpressionId operand : operands) {
+    used |= uses[operand];
+    if (expressions[operand].kind == Expression::Kind::constant) {
+      known.push_back(expressions[operand].value);
+    }
+  }
+  if (known.size() == operands.size() && is_exact(op)) {
+    return constant(evaluate(op, dtype, known));
+  }
+  return intern(
+      {.kind = operation, .dtype = dtype, .op = op, .fault = fault, .operands = std::move(operands)},
+      used);
+}
+
+std::vector<ExpressionId> Dataflow::fold(const Fold& fold, std::optional<VariableId> block) {
+  VariableSet used;
+  for (const ExpressionId value : fold.values) {
+    used |= uses[value];
+  }
+  used.reset(fold.variable);
+  if (block) {
+    used.set(*block);
+  }
+  const int id = find_or_add(fold, folds, known_folds_);
+  std::vector<ExpressionId> accumulators;
+  for (const Scalar& start : fold.monoid->start) {
+    accumulators.push_back(intern({.kind = accumulator,
+                                   .dtype = start.dtype(),
+                                   .source = id,
+                                   .which = static_cast<int>(accumulators.size()),
+                                   .operands = fold.values},
+                                  used));
+  }
+  return accumulators;
+}
+
+std::vector<ExpressionId> Dataflow::call(const Function& function,
+                                         std::vector<ExpressionId> arguments) {
+  return function.run(std::move(arguments), [&](const auto& instruction, auto operands) {
+    return instruction.kind == Function::Instruction::Kind::constant
+               ? constant(instruction.value)
+               : apply(instruction.op, instruction.dtype, std::move(operands));
+  });
+}
+
+}  // namespace frit::ir

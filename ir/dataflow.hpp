@@ -1,0 +1,59 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "ir/nest.hpp"
+
+namespace frit::ir {
+
+/// An element of the buffer whose address the frame holds at `slot`.
+struct Location {
+  int slot = 0;
+  DType dtype = float64;
+  Affine element;
+
+  auto operator<=>(const Location&) const = default;
+};
+
+struct Store {
+  int location = 0;
+  ExpressionId value = 0;
+  std::vector<VariableId> loops;  ///< around it, outermost first
+};
+
+/// What one loop nest computes, before it has loops: expressions that know which variables they
+/// depend on. Equal ones are shared and constant ones folded as they are added.
+class Dataflow {
+public:
+  Variables variables;
+  std::vector<Expression> expressions;
+  std::vector<VariableSet> uses;  ///< by expression
+  std::vector<Location> locations;
+  std::vector<Fold> folds;
+  std::vector<Store> stores;
+  std::int64_t chunk = 0;  ///< of the outermost loop, if a partial dictates it
+
+  int locate(const Location& location);
+
+  ExpressionId constant(Scalar value);
+  /// A parameter, load or index. A load that changes as a loop runs names what it comes `after`.
+  ExpressionId read(Expression::Kind kind, const Location& location,
+                    std::vector<ExpressionId> after = {});
+  /// A `block_count` or `is_first`.
+  ExpressionId ask_loop(Expression::Kind kind, DType dtype, VariableId variable);
+  ExpressionId apply(Op op, DType dtype, std::vector<ExpressionId> operands,
+                     Fault fault = Fault::none);
+  /// The accumulators after the loop, which runs inside the loop over `block` if there is one.
+  std::vector<ExpressionId> fold(const Fold& fold, std::optional<VariableId> block = {});
+  std::vector<ExpressionId> call(const Function& function, std::vector<ExpressionId> arguments);
+
+private:
+  ExpressionId intern(Expression expression, VariableSet used);
+
+  std::map<Expression, ExpressionId> known_expressions_;
+  std::map<Location, int> known_locations_;
+  std::map<Fold, int> known_folds_;
+};
+
+}  // namespace frit::ir

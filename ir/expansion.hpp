@@ -1,0 +1,66 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <vector>
+
+#include "ir/index.hpp"
+
+namespace frit::ir {
+
+/// What code may be specialized on.
+struct Specialization {
+  /// Trailing axes with up to this many elements between them are unrolled.
+  std::int64_t unrolled = 1;
+  /// Inner extents and strides up to this are constants in the code.
+  std::int64_t constant = 1;
+
+  bool is_constant(const Variable& variable) const {
+    return variable.extent <= constant && variable.around.any() &&
+           variable.role == Variable::Role::elements;
+  }
+};
+
+/// A node that is computed into memory, and the loops over its elements.
+struct Root {
+  NodeId node = 0;
+  Shape shape;  ///< the node's result, perhaps with an axis split in two
+  Dims order;   ///< of the axes, outermost first
+};
+
+/// One node at one element, given in terms of loop variables.
+struct Instance {
+  NodeId node = 0;
+  Affine element;
+  int accumulator = 0;
+  /// The instances that it reads: for a reduction, one set after another for each unrolled step.
+  /// None if it is read from memory.
+  std::vector<int> operands;
+  std::vector<VariableId> reduced_loops;  ///< outermost first
+};
+
+/// What computing a node inside its readers would come to.
+struct Demand {
+  std::size_t instances = 0;
+  double evaluations = 0;
+  bool is_indexable = true;  ///< its operands can be addressed without a division
+  VariableSet used;          ///< the variables that its elements depend on
+};
+
+/// Everything that goes into the elements of one root.
+struct Expansion {
+  std::vector<VariableId> loops;  ///< around each store, outermost first
+  std::vector<Instance> instances;
+  std::vector<int> stored;       ///< the root's own instances, one for each unrolled element
+  std::vector<int> in_order;     ///< every instance, each after those that it reads
+};
+
+/// Whether a computed node is to be read from memory, not inlined.
+using IsLoaded = std::function<bool(NodeId, const Demand&)>;
+
+/// Follows a root's operands down to memory, composing their accesses. `is_loaded` is asked once
+/// about each node, after all of its readers, and must say yes to one that is not indexable.
+Expansion expand(const Graph& graph, const Root& root, Specialization specialization,
+                 Variables& variables, const IsLoaded& is_loaded);
+
+}  // namespace frit::ir

@@ -1,0 +1,313 @@
+#include "ir/fuse.hpp"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+namespace frit::ir {
+namespace {
+
+// Costs are in vector instructions for each element, as in the op table.
+constexpr double round_trip_cost = 6;    // storing an element and loading it again
+constexpr double worth_sharing = 48;     // between kernels, where the round trip is to main memory
+constexpr double worth_a_kernel = 2048;  // work that would otherwise be repeated by every task
+constexpr double merge_cost = 4096;      // not by the number of chunks, which grows with the input
+
+// These bound the size of one kernel's code.
+constexpr std::size_t most_instances = 64;
+constexpr std::size_t most_roots = 32;
+constexpr int most_root_variables = max_variables / 4;
+
+bool is_barrier(Reason reason) { return reason >= Reason::partial; }
+
+class Fuser {
+public:
+  Fuser(const Graph& graph, Specialization specialization)
+      : graph_(graph),
+        specialization_(specialization),
+        reasons_(graph.nodes.size()),
+        costs_(graph.nodes.size()),
+        reduces_(graph.nodes.size()) {}
+
+  Fusion run(bool stage_writes) {
+    mark_required(stage_writes);
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      estimate(id);
+    }
+    place_roots();
+    if (share_between(group_roots())) {
+      place_roots();
+    }
+    return {reasons_, group_roots()};
+  }
+
+private:
+  /// One way to compute a root, and the further barriers that it takes.
+  struct Placement {
+    Root root;
+    std::vector<std::pair<NodeId, Reason>> barriers;
+    int variables = 0;
+    Dims better_order;  // under which a costly reduction among the barriers could be inlined
+  };
+
+  void mark_required(bool stage_writes) {
+    for (const NodeId output : graph_.outputs) {
+      reasons_[output] = Reason::output;
+    }
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      const Node& node = graph_.nodes[id];
+      if (node.primitive == Primitive::partial) {
+        reasons_[id] = Reason::partial;
+      } else if (node.primitive == Primitive::write && stage_writes) {
+        reasons_[node.operands[0].node] = Reason::staged;
+      } else if (node.materialize) {
+        reasons_[id] = Reason::requested;
+      }
+    }
+  }
+
+  /// The cost of one element, with everything behind it inlined.
+  void estimate(NodeId id) {
+    const Node& node = graph_.nodes[id];
+    const auto points = static_cast<double>(node.shape.product());
+    double cost = node.primitive == Primitive::map ? info(node.op).cost : 0;
+    if (node.reduces()) {
+      cost = 2;
+      reduces_[id] = !node.merges;
+    }
+    for (const Access& access : node.reads()) {
+      const Node& operand = graph_.nodes[access.node];
+      const bool repeats = &access != node.reads().data() && access == node.reads().front();
+      if (operand.is_computed() && reasons_[access.node] <= Reason::output && !repeats) {
+        cost += costs_[access.node] * std::min(1.0, static_cast<double>(operand.size()) / points);
+        reduces_[id] = reduces_[id] || reduces_[access.node];
+      }
+    }
+    costs_[id] = node.merges ? merge_cost : cost * points / static_cast<double>(node.size());
+  }
+
+  /// A map over the elements of a reduction is looped like it, so that the two can share a pass.
+  Shape loop_shape(const Node& node) const {
+    Shape shape;
+    for (const std::int64_t extent : node.kept_shape()) {
+      if (extent > 1) {
+        shape.push_back(extent);
+      }
+    }
+    for (const Node& other : graph_.nodes) {
+      if (node.reduces() || shape.empty() || !other.reduces() || other.shape.empty() ||
+          other.shape.product() != node.size()) {
+        continue;
+      }
+      const std::int64_t rows =
+          other.shape[other.primitive == Primitive::partial ? other.kept_axes() : 0];
+      if (rows > 1 && rows < shape[0] && shape[0] % rows == 0) {
+        Shape split{rows, shape[0] / rows};
+        std::for_each(shape.begin() + 1, shape.end(), [&](auto extent) { split.push_back(extent); });
+        return split;
+      }
+    }
+    return shape;
+  }
+
+  Reason judge(NodeId id, const Demand& demand, const Root& root, const Variables& variables) const {
+    const Node& root_node = graph_.nodes[root.node];
+    const auto size = static_cast<double>(graph_.nodes[id].size());
+    if (!demand.is_indexable) {
+      return Reason::reshaped;
+    }
+    if (demand.instances > most_instances || variables.size() > most_root_variables) {
+      return Reason::too_large;
+    }
+    // What no loop encloses runs again in every task, or else keeps the kernel on one thread.
+    const bool has_tasks = root_node.primitive == Primitive::partial ||
+                           static_cast<double>(root_node.shape.product()) > costs_[id] ||
+                           (!reduces_[id] && root_node.size() > 1);
+    if (demand.used.none() && costs_[id] >= worth_a_kernel && has_tasks) {
+      return Reason::recomputed;
+    }
+    const bool is_wasteful =
+        (demand.evaluations - size) * costs_[id] > size * round_trip_cost + 2 * demand.evaluations;
+    return is_wasteful ? Reason::recomputed : Reason::inlined;
+  }
+
+  /// The root's axes with those in `used` first.
+  static Dims order_around(const Root& root, const Expansion& expansion, const VariableSet& used) {
+    Dims order = root.order;
+    std::stable_partition(order.begin(), order.begin() + std::ssize(expansion.loops),
+                          [&](std::int64_t axis) { return used[expansion.loops[axis]]; });
+    return order;
+  }
+
+  Placement place(const Root& root) const {
+    const Node& node = graph_.nodes[root.node];
+    Placement placement{root};
+    Variables variables;
+    VariableSet wanted_outside;
+    const Expansion expansion =
+        expand(graph_, root, specialization_, variables, [&](NodeId id, const Demand& demand) {
+          if (is_barrier(reasons_[id])) {
+            return true;
+          }
+          const Reason reason = judge(id, demand, root, variables);
+          if (reason == Reason::inlined) {
+            return false;
+          }
+          placement.barriers.emplace_back(id, reason);
+          const double work = costs_[id] * static_cast<double>(graph_.nodes[id].size());
+          if (reduces_[id] && work >= static_cast<double>(node.size()) && wanted_outside.none()) {
+            wanted_outside = demand.used;
+          }
+          return true;
+        });
+    placement.variables = variables.size();
+    if (wanted_outside.any() && node.primitive != Primitive::partial &&
+        std::ranges::is_sorted(root.order)) {
+      placement.better_order = order_around(root, expansion, wanted_outside);
+    }
+    return placement;
+  }
+
+  /// Goes from the outputs to the inputs, so a barrier becomes a root in its turn.
+  void place_roots() {
+    for (NodeId id = graph_.size() - 1; id >= 0; --id) {
+      if (reasons_[id] == Reason::inlined || placements_.contains(id)) {
+        continue;
+      }
+      const Shape shape = loop_shape(graph_.nodes[id]);
+      Placement best = place({id, shape, first_axes(shape.size())});
+      if (!std::ranges::is_sorted(best.better_order)) {
+        Placement reordered = place({id, shape, best.better_order});
+        if (reordered.barriers.size() < best.barriers.size()) {
+          best = std::move(reordered);
+        }
+      }
+      for (const auto& [barrier, reason] : best.barriers) {
+        reasons_[barrier] = reason;
+      }
+      placements_.emplace(id, std::move(best));
+    }
+  }
+
+  /// Roots share a loop nest if they wait for the same barriers and their outermost loops agree.
+  std::vector<std::vector<Root>> group_roots() const {
+    struct Group {
+      int level;
+      std::int64_t extent;
+      std::optional<std::pair<std::int64_t, bool>> chunking;  // and whether there are columns
+      int variables = 0;
+      std::vector<Root> roots;
+    };
+    std::vector<Group> groups;
+    std::vector<int> levels(graph_.nodes.size());
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      const Node& node = graph_.nodes[id];
+      for (const Access& access : node.reads()) {
+        const int wait = is_barrier(reasons_[access.node]) ? 1 : 0;
+        levels[id] = std::max(levels[id], levels[access.node] + wait);
+      }
+      if (reasons_[id] == Reason::inlined) {
+        continue;
+      }
+
+      const Placement& placement = placements_.at(id);
+      const Root& root = placement.root;
+      Group wanted{levels[id], root.shape.empty() ? 1 : root.shape[root.order[0]]};
+      if (node.primitive == Primitive::partial) {
+        wanted.extent = node.shape[node.kept_axes()];
+        wanted.chunking = {node.chunk, node.size() > specialization_.unrolled};
+      }
+      auto group = std::ranges::find_if(groups, [&](const Group& known) {
+        return known.level == wanted.level && known.extent == wanted.extent &&
+               (!known.chunking || !wanted.chunking || known.chunking == wanted.chunking) &&
+               known.roots.size() < most_roots &&
+               known.variables + placement.variables < max_variables / 2;
+      });
+      if (group == groups.end()) {
+        group = groups.insert(group, wanted);
+      }
+      group->chunking = wanted.chunking ? wanted.chunking : group->chunking;
+      group->variables += placement.variables;
+      group->roots.push_back(root);
+    }
+
+    std::ranges::stable_sort(groups, {}, &Group::level);
+    std::vector<std::vector<Root>> roots;
+    roots.reserve(groups.size());
+    for (Group& group : groups) {
+      roots.push_back(std::move(group.roots));
+    }
+    return roots;
+  }
+
+  /// Gives a buffer to costly nodes that several groups would compute. Returns whether any are.
+  bool share_between(const std::vector<std::vector<Root>>& groups) {
+    using Users = std::pair<int, int>;  // the first and last group
+    std::vector<Users> users(graph_.nodes.size(), {std::ssize(groups), -1});
+    for (int group = 0; group < std::ssize(groups); ++group) {
+      for (const Root& root : groups[group]) {
+        users[root.node] = {group, group};
+      }
+    }
+    std::vector<bool> forks(graph_.nodes.size());
+    std::int64_t largest_stored = 0;
+    for (NodeId id = graph_.size() - 1; id >= 0; --id) {
+      const Node& node = graph_.nodes[id];
+      largest_stored = std::max(largest_stored, reasons_[id] == Reason::inlined ? 0 : node.size());
+      for (const Access& access : node.reads()) {
+        Users& operand = users[access.node];
+        if (graph_.nodes[access.node].primitive == Primitive::input) {
+          const Span span = span_of(node.shape, access.strides, access.offset);
+          largest_stored = std::max(largest_stored, span.high - span.low + 1);
+        } else if (reasons_[access.node] == Reason::inlined) {
+          forks[access.node] = forks[access.node] || (operand.second >= 0 && operand != users[id]);
+          operand = {std::min(operand.first, users[id].first),
+                     std::max(operand.second, users[id].second)};
+        }
+      }
+    }
+
+    bool found = false;
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      estimate(id);
+      const Node& node = graph_.nodes[id];
+      // A pairwise intermediate is computed again rather than stored.
+      if (forks[id] && node.is_computed() && costs_[id] >= worth_sharing &&
+          node.size() <= largest_stored) {
+        reasons_[id] = Reason::shared;
+        found = true;
+      }
+    }
+    return found;
+  }
+
+  const Graph& graph_;
+  Specialization specialization_;
+  std::vector<Reason> reasons_;
+  std::vector<double> costs_;
+  std::vector<bool> reduces_;  // whether inlining the node inlines a reduction
+  std::map<NodeId, Placement> placements_;
+};
+
+}  // namespace
+
+std::string_view describe(Reason reason) {
+  switch (reason) {
+    case Reason::inlined: return "inlined";
+    case Reason::output: return "an output";
+    case Reason::shared: return "costly, and used by several kernels";
+    case Reason::partial: return "each task's share of a long reduction";
+    case Reason::requested: return "materialized on request";
+    case Reason::staged: return "must be complete before the destination changes";
+    case Reason::recomputed: return "inlining it would compute each element many times";
+    case Reason::reshaped: return "read in a shape that its operands cannot follow";
+    case Reason::too_large: break;
+  }
+  return "inlining it would make the kernel's code too large";
+}
+
+Fusion fuse(const Graph& graph, Specialization specialization, bool stage_writes) {
+  return Fuser(graph, specialization).run(stage_writes);
+}
+
+}  // namespace frit::ir

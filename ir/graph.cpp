@@ -1,0 +1,49 @@
+#include "ir/graph.hpp"
+
+#include <algorithm>
+
+namespace frit::ir {
+
+std::int64_t Definition::size() const {
+  std::int64_t count = 1;
+  for (int axis = 0; axis < kept_axes(); ++axis) {
+    count *= shape[axis];
+  }
+  return count;
+}
+
+Dims c_order_strides(const Shape& shape) {
+  Dims strides = shape;
+  std::int64_t stride = 1;
+  for (int axis = shape.size() - 1; axis >= 0; --axis) {
+    strides[axis] = stride;
+    stride *= std::max<std::int64_t>(shape[axis], 1);
+  }
+  return strides;
+}
+
+Dims permute(const Dims& values, const Dims& order) {
+  Dims permuted;
+  for (const std::int64_t axis : order) {
+    permuted.push_back(values[axis]);
+  }
+  return permuted;
+}
+
+Dims first_axes(int count) {
+  Dims axes;
+  for (int axis = 0; axis < count; ++axis) {
+    axes.push_back(axis);
+  }
+  return axes;
+}
+
+Span span_of(const Shape& shape, const Dims& strides, std::int64_t offset) {
+  Span span{offset, offset};
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    (strides[axis] < 0 ? span.low : span.high) += strides[axis] * (shape[axis] - 1);
+  }
+  return span;
+}
+
+}  // namespace frit::ir

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include <frit/dims.hpp>
+#include <frit/op.hpp>
+#include <frit/scalar.hpp>
+
+#include "ir/reducer.hpp"
+
+namespace frit::ir {
+
+using NodeId = int;
+
+/// How a node reads another. Every node's elements are numbered in C order, and the point `p` of
+/// the reader's shape reads number `offset + strides · p`. All views are this: a slice, a
+/// transpose, a reshape, and a broadcast, whose stride is 0.
+struct Access {
+  NodeId node = 0;
+  std::int64_t offset = 0;
+  Dims strides;
+  int accumulator = 0;  ///< which one, of a `partial`
+
+  bool operator==(const Access&) const = default;
+};
+
+enum class Primitive : std::uint8_t {
+  input,      ///< memory; its elements are numbered from an address, in both directions
+  parameter,  ///< one number, given at each run
+  constant,   ///< one number, known to the compiler
+  iota,       ///< each element is its own number
+  map,        ///< `op` of the operands
+  reduce,     ///< `reducer` over the last `reduced_axes` axes of the shape
+  partial,    ///< a reduce that leaves its accumulators for each chunk of its first reduced axis
+  write,      ///< stores the first operand to the second, which is an input
+};
+
+/// What a failed `check` means.
+enum class Fault : std::uint8_t { none, negative_power };
+
+/// All of a node but its operands.
+struct Definition {
+  Primitive primitive = Primitive::input;
+  DType dtype = float64;
+  Op op = Op::cast;
+  Fault fault = Fault::none;
+  bool materialize = false;  ///< the user wants it in memory
+  int reduced_axes = 0;
+  Scalar value;
+  Shape shape;
+  SharedReducer reducer;
+
+  bool reduces() const { return primitive == Primitive::reduce || primitive == Primitive::partial; }
+  int kept_axes() const { return shape.size() - reduced_axes; }
+  /// The number of elements in the result.
+  std::int64_t size() const;
+  Shape kept_shape() const { return std::span(shape.begin(), kept_axes()); }
+
+  bool operator==(const Definition&) const = default;
+};
+
+struct Node : Definition {
+  std::vector<Access> operands;
+  /// Where a run finds an input's address or a parameter's value: see `Graph::frame_size`.
+  int slot = 0;
+  /// The reduced axes were put in the order of memory, and are no longer in logical order.
+  bool reordered = false;
+  /// Of a partial, the steps of the first reduced axis in each chunk.
+  std::int64_t chunk = 0;
+  /// This reduce merges the chunks of a partial.
+  bool merges = false;
+
+  bool is_computed() const { return !operands.empty(); }
+  /// The operands, less a write's destination.
+  std::span<const Access> reads() const {
+    return std::span(operands).first(primitive == Primitive::write ? 1 : operands.size());
+  }
+
+  bool operator==(const Node&) const = default;
+};
+
+/// A program on whole tensors, each node after those that it reads. No node is empty.
+struct Graph {
+  std::vector<Node> nodes;
+  std::vector<NodeId> outputs;
+  /// A run passes a frame of 64-bit words. Word 0 receives a `Fault`, the outputs' addresses follow
+  /// it, and then come the slots of the inputs and parameters.
+  int frame_size = 1;
+  /// A write's destination may overlap an input other than its own.
+  bool destination_is_aliased = false;
+
+  static constexpr int output_slot(std::size_t output) { return static_cast<int>(output) + 1; }
+  NodeId size() const { return static_cast<NodeId>(nodes.size()); }
+};
+
+using Frame = std::span<std::uint64_t>;
+
+Dims c_order_strides(const Shape& shape);
+
+/// `values[order[0]], values[order[1]], ...`
+Dims permute(const Dims& values, const Dims& order);
+/// `0, 1, ..., count - 1`
+Dims first_axes(int count);
+
+/// The least and greatest element numbers that a view reaches.
+struct Span {
+  std::int64_t low = 0;
+  std::int64_t high = 0;
+
+  bool overlaps(const Span& other) const { return low <= other.high && other.low <= high; }
+};
+Span span_of(const Shape& shape, const Dims& strides, std::int64_t offset);
+
+constexpr std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
+constexpr std::int64_t round_up(std::int64_t a, std::int64_t b) { return divide_up(a, b) * b; }
+
+}  // namespace frit::ir

@@ -1,0 +1,165 @@
+#include "ir/lower.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "ir/simplify.hpp"
+#include "ir/split.hpp"
+#include "ir/translate.hpp"
+#include "ir/verify.hpp"
+
+namespace frit::ir {
+namespace {
+
+// Smaller work than this gets code that suits any shape: it would never repay a compilation.
+constexpr std::int64_t worth_specializing = 4096;
+constexpr std::int64_t longest_constant_extent = 64;
+// Unrolling may always take the code to this size, or to twice what it is without.
+constexpr double affordable_code_size = 1500;
+
+struct Candidate {
+  Program program;
+  Estimate estimate;
+};
+
+/// Whether storing as it goes could change what the nest reads, or leave a failed write half done.
+bool needs_staging(const Graph& graph, const Dataflow& flow, const Node& write) {
+  const Access& destination = write.operands[1];
+  const Span written = span_of(write.shape, destination.strides, destination.offset);
+  const auto is_stored = [&](int location) {
+    return std::ranges::find(flow.stores, location, &Store::location) != flow.stores.end();
+  };
+  return graph.destination_is_aliased ||
+         std::ranges::any_of(flow.expressions, [&](const Expression& expression) {
+           if (expression.kind != Expression::Kind::load) {
+             return expression.fault != Fault::none;
+           }
+           const Location& location = flow.locations[expression.source];
+           return location.slot == graph.nodes[destination.node].slot &&
+                  !is_stored(expression.source) &&
+                  location.element.span(flow.variables).overlaps(written);
+         });
+}
+
+Memory assign_buffers(const Graph& graph, const Fusion& fusion, Program& program) {
+  Memory memory{.is_filled = std::vector<bool>(graph.nodes.size())};
+  for (const Node& node : graph.nodes) {
+    memory.slots.push_back(node.slot);
+  }
+  for (std::size_t output = 0; output < graph.outputs.size(); ++output) {
+    memory.slots[graph.outputs[output]] = Graph::output_slot(output);
+  }
+  program.frame_size = graph.frame_size;
+  for (int launch = 0; launch < std::ssize(fusion.groups); ++launch) {
+    for (const Root& root : fusion.groups[launch]) {
+      const Node& node = graph.nodes[root.node];
+      const auto add = [&](DType dtype, std::int64_t elements) {
+        program.temporaries.push_back(
+            {program.frame_size++, dtype, elements, fusion.reasons[root.node], launch, launch});
+      };
+      if (memory.slots[root.node] != 0) {
+        continue;
+      }
+      memory.slots[root.node] = program.frame_size;
+      if (node.primitive != Primitive::partial) {
+        add(node.dtype, node.size());
+        continue;
+      }
+      for (const Scalar& start : node.reducer->monoid->start) {
+        add(start.dtype(), chunk_count(node) * chunk_stride(node));
+      }
+    }
+  }
+  return memory;
+}
+
+/// Notes which temporaries the last launch uses.
+void note_uses(const Graph& graph, const Dataflow& flow, Program& program) {
+  const int current = static_cast<int>(program.launches.size()) - 1;
+  bool merges = false;
+  for (const Location& location : flow.locations) {
+    if (location.slot >= graph.frame_size) {
+      Temporary& temporary = program.temporaries[location.slot - graph.frame_size];
+      temporary.last_launch = current;
+      merges = merges || (temporary.reason == Reason::partial && temporary.first_launch < current);
+    }
+  }
+  program.launches.back().finishes_kernel = merges && flow.chunk == 0;
+}
+
+/// Nothing, if a write turns out to need staging.
+std::optional<Candidate> try_lowering(const Graph& graph, Specialization specialization,
+                                      const Machine& machine, bool stage_writes) {
+  Candidate candidate;
+  const Fusion fusion = fuse(graph, specialization, stage_writes);
+  Memory memory = assign_buffers(graph, fusion, candidate.program);
+  for (const std::vector<Root>& roots : fusion.groups) {
+    const Dataflow flow = translate(graph, roots, specialization, memory);
+    for (const Root& root : roots) {
+      const Node& node = graph.nodes[root.node];
+      if (node.primitive == Primitive::write && !stage_writes && needs_staging(graph, flow, node)) {
+        return std::nullopt;
+      }
+      memory.is_filled[root.node] = true;
+    }
+    Schedule loops = schedule(flow);
+    const Estimate estimate = vectorize(flow, specialization, machine, loops);
+    candidate.program.launches.push_back(
+        make_launch(flow, std::move(loops), estimate, specialization, machine));
+    note_uses(graph, flow, candidate.program);
+    candidate.estimate.instructions += estimate.instructions;
+    candidate.estimate.code_size += estimate.code_size;
+  }
+  return candidate;
+}
+
+Candidate lower_with(const Graph& graph, Specialization specialization, const Machine& machine) {
+  std::optional<Candidate> direct = try_lowering(graph, specialization, machine, false);
+  return direct ? std::move(*direct) : *try_lowering(graph, specialization, machine, true);
+}
+
+/// The limits on unrolling, beyond 1, that would each unroll more of this graph than the last.
+std::set<std::int64_t> unrolling_limits(const Graph& graph) {
+  std::set<std::int64_t> limits;
+  for (const Node& node : graph.nodes) {
+    for (const int end : {node.kept_axes(), node.shape.size()}) {
+      std::int64_t elements = 1;
+      for (int axis = end - 1; node.is_computed() && !node.merges && axis >= 0; --axis) {
+        elements *= node.shape[axis];
+        if (elements <= widest_shuffled_stride) {
+          limits.insert(elements <= 4 ? 4 : widest_shuffled_stride);
+        }
+      }
+    }
+  }
+  return limits;
+}
+
+}  // namespace
+
+int Program::kernel_count() const {
+  return static_cast<int>(std::ranges::count(launches, false, &Launch::finishes_kernel));
+}
+
+Program lower(const Graph& graph, const Machine& machine) {
+  verify(graph);
+  const Graph prepared = split_reductions(simplify(graph));
+  if (std::ranges::none_of(prepared.nodes, [](const Node& node) {
+        return node.is_computed() && node.shape.product() >= worth_specializing;
+      })) {
+    return lower_with(prepared, {}, machine).program;
+  }
+
+  Candidate best = lower_with(prepared, {1, longest_constant_extent}, machine);
+  const double most_code = std::max(affordable_code_size, 2 * best.estimate.code_size);
+  for (const std::int64_t limit : unrolling_limits(prepared)) {
+    Candidate unrolled = lower_with(prepared, {limit, longest_constant_extent}, machine);
+    if (unrolled.estimate.code_size <= most_code &&
+        unrolled.estimate.instructions < best.estimate.instructions) {
+      best = std::move(unrolled);
+    }
+  }
+  return std::move(best.program);
+}
+
+}  // namespace frit::ir

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+
+namespace frit::ir {
+
+/// What scheduling needs to know of the hardware. The thread count is not part of it.
+struct Machine {
+  int vector_bytes = 16;
+  int vector_registers = 16;
+  /// The narrowest element that masked loads and stores handle; 0 where there are none.
+  int masked_element_bytes = 0;
+  std::int64_t cache_bytes = 0;
+};
+
+}  // namespace frit::ir

@@ -1,0 +1,141 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "ir/index.hpp"
+
+namespace frit::ir {
+
+using ExpressionId = int;
+
+/// A value for one element. Expressions form a graph with no duplicates.
+struct Expression {
+  enum class Kind : std::uint8_t {
+    constant,
+    parameter,    ///< the word in the frame at the slot of address `source`
+    load,         ///< from address `source`
+    index,        ///< address `source` itself, as a number
+    operation,
+    accumulator,  ///< number `which` of fold `source`, once its loop is done
+    block_count,  ///< the elements in the current block of variable `source`
+    is_first,     ///< whether the loop over variable `source` is on its first step
+  };
+
+  Kind kind = Kind::constant;
+  DType dtype = float64;
+  Op op = Op::cast;
+  Fault fault = Fault::none;
+  int source = 0;
+  int which = 0;
+  Scalar value;
+  /// What must be computed first. An accumulator's are the values that its fold takes in.
+  std::vector<ExpressionId> operands;
+
+  auto operator<=>(const Expression&) const = default;
+};
+
+/// Accumulators that are carried around the loop over `variable`.
+struct Fold {
+  VariableId variable = 0;
+  std::shared_ptr<const Monoid> monoid;
+  std::shared_ptr<const Function> step;  ///< (accumulators..., values...) to accumulators
+  std::vector<ExpressionId> values;
+
+  auto operator<=>(const Fold&) const = default;
+};
+
+struct Step {
+  enum class Kind : std::uint8_t {
+    compute,
+    store,   ///< to address `target`
+    spill,   ///< to scratch row `target`
+    reload,  ///< from scratch row `target`, in place of computing it again
+    loop,    ///< number `target`
+  };
+
+  Kind kind = Kind::compute;
+  ExpressionId expression = 0;
+  int target = 0;
+
+  auto operator<=>(const Step&) const = default;
+};
+
+/// A loop takes as many steps as it can at each of its paces in turn.
+struct Pace {
+  int lanes = 1;
+  int parts = 1;        ///< vectors in flight
+  bool masked = false;  ///< lanes past the end are switched off
+
+  int elements() const { return lanes * parts; }
+  auto operator<=>(const Pace&) const = default;
+};
+
+struct Loop {
+  VariableId variable = 0;
+  /// It covers the current block of this variable, and not its whole extent.
+  std::optional<VariableId> within;
+  bool is_chunked = false;  ///< it covers the task's chunk
+  std::int64_t block = 0;   ///< for a loop over blocks, the elements in each
+  std::vector<Pace> paces{Pace{}};
+  /// When stores bypass the cache, the loop opens at its last pace until this address is aligned.
+  std::optional<int> aligned_address;
+  std::vector<int> folds;
+  std::vector<Step> body;
+
+  auto operator<=>(const Loop&) const = default;
+};
+
+/// An integer that is either in the code or passed to it.
+struct Quantity {
+  std::int64_t value = 0;  ///< or the number of the argument
+  bool is_argument = false;
+
+  auto operator<=>(const Quantity&) const = default;
+};
+
+/// A position in a buffer that moves with the loops.
+struct Stream {
+  Quantity slot;  ///< where the frame holds the buffer's address
+  DType dtype = float64;
+  Quantity offset;
+  std::vector<std::pair<VariableId, Quantity>> strides;
+  std::int64_t span = 1;  ///< its addresses lie less than this far past it
+  bool may_bypass_cache = false;
+
+  auto operator<=>(const Stream&) const = default;
+};
+
+struct Address {
+  int stream = 0;
+  std::int64_t delta = 0;
+
+  auto operator<=>(const Address&) const = default;
+};
+
+/// The loop IR: all that the code generator sees of one function. Large extents, offsets and
+/// strides are not in it, and equal nests are the same code, so no cache of code can go wrong.
+///
+///     void nest(const int64_t* arguments, uint64_t* frame, int64_t task, void* scratch)
+struct Nest {
+  std::vector<Expression> expressions;
+  std::vector<Fold> folds;
+  std::vector<Loop> loops;
+  std::vector<Step> body;
+  std::vector<Stream> streams;
+  std::vector<Address> addresses;
+  std::vector<Quantity> extents;       ///< by variable
+  std::vector<Quantity> scratch_rows;  ///< offsets in bytes
+  Quantity chunk;
+  Quantity bypasses_cache;  ///< 1 or 0
+
+  auto operator<=>(const Nest&) const = default;
+};
+
+using NestFunction = void (*)(const std::int64_t* arguments, std::uint64_t* frame,
+                              std::int64_t task, void* scratch);
+
+}  // namespace frit::ir

@@ -1,0 +1,112 @@
+#include "ir/simplify.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+
+namespace frit::ir {
+namespace {
+
+void keep_axes(Node& node, const Dims& axes) {
+  const int kept = node.kept_axes();
+  node.reduced_axes = static_cast<int>(
+      std::ranges::count_if(axes, [&](std::int64_t axis) { return axis >= kept; }));
+  node.shape = permute(node.shape, axes);
+  for (Access& access : node.operands) {
+    access.strides = permute(access.strides, axes);
+  }
+}
+
+void drop_unit_axes(Node& node) {
+  Dims axes;
+  for (int axis = 0; axis < node.shape.size(); ++axis) {
+    if (node.shape[axis] != 1) {
+      axes.push_back(axis);
+    }
+  }
+  keep_axes(node, axes);
+}
+
+void order_reduced_axes(Node& node) {
+  if (node.reduced_axes < 2 || !node.reducer->monoid->commutative) {
+    return;
+  }
+  const Dims& strides = node.operands[0].strides;
+  Dims order = first_axes(node.shape.size());
+  std::stable_sort(order.begin() + node.kept_axes(), order.end(),
+                   [&](auto a, auto b) { return std::abs(strides[a]) > std::abs(strides[b]); });
+  node.reordered = !std::ranges::is_sorted(order);
+  keep_axes(node, order);
+}
+
+/// Whether `axis` and the next can be walked as one by this access, and by all that lies behind it.
+bool can_merge(const Graph& graph, const Node& node, const Access& access, int axis) {
+  const std::int64_t inner = access.strides[axis + 1];
+  if (access.strides[axis] != inner * node.shape[axis + 1]) {
+    return false;
+  }
+  const Node& operand = graph.nodes[access.node];
+  const std::int64_t reach = std::abs(access.strides[axis]) * node.shape[axis];
+  return !operand.is_computed() ||
+         std::ranges::none_of(c_order_strides(operand.kept_shape()), [&](std::int64_t seam) {
+           return std::abs(inner) < seam && seam < reach;
+         });
+}
+
+void merge_axes(const Graph& graph, Node& node) {
+  Dims axes;
+  for (int axis = 0; axis < node.shape.size(); ++axis) {
+    const bool has_next = axis + 1 < node.shape.size() && axis + 1 != node.kept_axes();
+    if (has_next && std::ranges::all_of(node.operands, [&](const Access& access) {
+          return can_merge(graph, node, access, axis);
+        })) {
+      node.shape[axis + 1] *= node.shape[axis];
+    } else {
+      axes.push_back(axis);
+    }
+  }
+  keep_axes(node, axes);
+}
+
+}  // namespace
+
+Graph simplify(const Graph& graph) {
+  Graph simple = graph;
+  simple.nodes.clear();
+  std::vector<bool> is_output(graph.nodes.size());
+  for (const NodeId output : graph.outputs) {
+    is_output[output] = true;
+  }
+
+  std::vector<NodeId> renamed;
+  std::multimap<std::pair<NodeId, NodeId>, NodeId> by_operands;
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    Node node = graph.nodes[id];
+    std::pair<NodeId, NodeId> key{-1, node.slot};
+    for (Access& access : node.operands) {
+      access.node = renamed[access.node];
+      key = {key.second, access.node};
+    }
+    drop_unit_axes(node);
+    order_reduced_axes(node);
+    merge_axes(simple, node);
+
+    const auto [first, last] = by_operands.equal_range(key);
+    const auto twin =
+        std::find_if(first, last, [&](const auto& entry) { return simple.nodes[entry.second] == node; });
+    // Each output has a buffer of its own.
+    if (twin != last && !is_output[id]) {
+      renamed.push_back(twin->second);
+    } else {
+      renamed.push_back(simple.size());
+      by_operands.emplace(key, simple.size());
+      simple.nodes.push_back(std::move(node));
+    }
+  }
+  for (NodeId& output : simple.outputs) {
+    output = renamed[output];
+  }
+  return simple;
+}
+
+}  // namespace frit::ir

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "ir/graph.hpp"
+
+namespace frit::ir {
+
+/// Shares equal nodes, puts reduced axes in the order of memory, and leaves each node as few axes
+/// as its operands allow. Readers do not notice, since they address elements by number.
+Graph simplify(const Graph& graph);
+
+}  // namespace frit::ir

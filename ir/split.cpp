@@ -1,0 +1,116 @@
+#include "ir/split.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace frit::ir {
+namespace {
+
+// A reduction is left whole, and so can fuse with what follows it, if it has:
+constexpr std::int64_t enough_rows = 32;         // this many rows to share out,
+constexpr std::int64_t short_column = 512;       // columns this short,
+constexpr std::int64_t short_row = 4096;         // rows this short,
+constexpr std::int64_t cached_row = 1 << 16;     // or, where rows are read again, this short
+constexpr std::int64_t enough_cached_rows = 4;   // or this many.
+
+constexpr std::int64_t least_chunk_elements = 4096;
+// With this many steps to a chunk, the partial results are small beside the input.
+constexpr std::int64_t least_chunk_steps = 128;
+
+/// Whether the result of some reduction is spread out again, as a mean is when it is subtracted.
+bool rereads_rows(const Graph& graph) {
+  std::vector<bool> follows_reduction(graph.nodes.size());
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const Node& node = graph.nodes[id];
+    follows_reduction[id] = node.reduces();
+    for (const Access& access : node.reads()) {
+      if (follows_reduction[access.node]) {
+        follows_reduction[id] = true;
+        if (graph.nodes[access.node].size() < node.shape.product()) {
+          return true;
+        }
+      }
+    }
+  }
+  return false;
+}
+
+bool should_split(const Node& node, bool rows_are_reread) {
+  if (node.primitive != Primitive::reduce || node.reduced_axes == 0) {
+    return false;
+  }
+  const Dims& strides = node.operands[0].strides;
+  std::int64_t rows = 1;
+  for (int axis = 0; axis < node.kept_axes(); ++axis) {
+    if (strides[axis] == 0 || std::abs(strides[axis]) >= std::abs(strides.back())) {
+      rows *= node.shape[axis];
+    }
+  }
+  const std::int64_t length = node.shape.product() / node.size();
+  if (rows >= enough_rows || length <= short_column) {
+    return false;
+  }
+  if (rows < node.size()) {
+    return node.shape.product() > short_row;
+  }
+  return rows_are_reread ? length > cached_row && rows < enough_cached_rows : length > short_row;
+}
+
+std::int64_t choose_chunk(const Node& node) {
+  const std::int64_t extent = node.shape[node.kept_axes()];
+  const std::int64_t step_elements = node.shape.product() / extent;
+  const std::int64_t least = std::max(divide_up(least_chunk_elements, step_elements),
+                                      divide_up(least_chunk_steps * node.size(), step_elements));
+  const std::int64_t most_chunks = node.shape.product() > (std::int64_t{1} << 27) ? 256 : 64;
+  const std::int64_t chunk = std::max(least, divide_up(extent, most_chunks));
+  return node.reduced_axes == 1 ? round_up(chunk, least_chunk_steps) : chunk;
+}
+
+Node merge_of(const Node& partial, NodeId partial_id) {
+  Node merge = partial;
+  merge.primitive = Primitive::reduce;
+  merge.reducer = merger_of(*partial.reducer);
+  merge.merges = true;
+  merge.chunk = 0;
+  merge.shape = {partial.size(), chunk_count(partial)};
+  merge.reduced_axes = 1;
+  merge.operands.clear();
+  for (int accumulator = 0; accumulator < std::ssize(partial.reducer->monoid->start); ++accumulator) {
+    merge.operands.push_back({partial_id, 0, {1, chunk_stride(partial)}, accumulator});
+  }
+  return merge;
+}
+
+}  // namespace
+
+std::int64_t chunk_count(const Node& partial) {
+  return divide_up(partial.shape[partial.kept_axes()], partial.chunk);
+}
+
+std::int64_t chunk_stride(const Node& partial) { return round_up(partial.size(), 16); }
+
+Graph split_reductions(const Graph& graph) {
+  const bool rows_are_reread = rereads_rows(graph);
+  Graph split = graph;
+  split.nodes.clear();
+  std::vector<NodeId> renamed;
+  for (Node node : graph.nodes) {
+    for (Access& access : node.operands) {
+      access.node = renamed[access.node];
+    }
+    if (should_split(node, rows_are_reread)) {
+      node.primitive = Primitive::partial;
+      node.chunk = choose_chunk(node);
+      split.nodes.push_back(node);
+      node = merge_of(node, split.size() - 1);
+    }
+    renamed.push_back(split.size());
+    split.nodes.push_back(std::move(node));
+  }
+  for (NodeId& output : split.outputs) {
+    output = renamed[output];
+  }
+  return split;
+}
+
+}  // namespace frit::ir

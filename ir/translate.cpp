@@ -1,0 +1,282 @@
+#include "ir/translate.hpp"
+
+#include "ir/split.hpp"
+
+namespace frit::ir {
+namespace {
+
+using Expressions = std::vector<ExpressionId>;
+using Instruction = Function::Instruction;
+
+/// The step of a sum that takes its terms as two factors.
+const std::shared_ptr<const Function>& add_product(DType dtype) {
+  const auto make = [](DType of) {
+    return std::make_shared<const Function>(write_function({of, of, of}, [](const Terms& terms) {
+      return Terms{apply(Op::multiply_add, {terms[1], terms[2], terms[0]})};
+    }));
+  };
+  static const auto* const steps = new std::array{make(float32), make(float64)};
+  return (*steps)[dtype == float64 ? 1 : 0];
+}
+
+Expressions join(Expressions left, const Expressions& right) {
+  left.insert(left.end(), right.begin(), right.end());
+  return left;
+}
+
+/// Turns one instance of a reduction into folds: over the elements of a block, over the blocks, and
+/// over the outer reduced axes.
+class ReductionTranslator {
+public:
+  /// `steps` holds the operands for each unrolled step.
+  ReductionTranslator(Dataflow& flow, const Node& node, std::vector<Expressions> steps)
+      : flow_(flow), reducer_(*node.reducer), steps_(std::move(steps)) {
+    const Monoid& monoid = *reducer_.monoid;
+    step_ = {reducer_.monoid, monoid.append && !node.reordered ? &*monoid.append : &monoid.combine};
+  }
+
+  const Function& step() const { return *step_; }
+
+  /// A partial's blocks are its outermost loop, which no fold goes around.
+  Expressions accumulate(std::span<const VariableId> loops, Specialization specialization,
+                         std::optional<VariableId> outermost) {
+    if (!loops.empty()) {
+      inner_ = loops.back();
+      loops = loops.first(loops.size() - 1);
+      const Variable& variable = flow_.variables[*inner_];
+      const bool is_short = specialization.is_constant(variable) && variable.extent <= block_steps;
+      if (!is_short && variable.role != Variable::Role::chunks) {
+        block_ = flow_.variables.blocks_of(*inner_);
+      }
+    }
+    Expressions accumulators = reducer_.block ? sum_block() : fold_block();
+    if (block_ && block_ != outermost) {
+      accumulators = flow_.fold({*block_, reducer_.monoid, step_, accumulators});
+    }
+    for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) {
+      accumulators = flow_.fold({*loop, reducer_.monoid, step_, accumulators});
+    }
+    return accumulators;
+  }
+
+private:
+  Expressions fold_block() {
+    Expressions accumulators;
+    for (const Expressions& operands : steps_) {
+      const Expressions next = flow_.call(reducer_.map, operands);
+      accumulators = accumulators.empty() ? next : flow_.call(*step_, join(accumulators, next));
+    }
+    return inner_ ? flow_.fold({*inner_, reducer_.monoid, step_, accumulators}, block_)
+                  : accumulators;
+  }
+
+  /// Runs the reducer's block form, in which each value stands for one in each unrolled step.
+  Expressions sum_block() {
+    std::vector<Expressions> arguments(steps_[0].size());
+    for (const Expressions& operands : steps_) {
+      for (std::size_t position = 0; position < operands.size(); ++position) {
+        arguments[position].push_back(operands[position]);
+      }
+    }
+    const auto run_step = [&](const Instruction& instruction, const auto& operands) {
+      Expressions results;
+      for (std::size_t step = 0; step < steps_.size(); ++step) {
+        if (instruction.kind == Instruction::Kind::operation) {
+          Expressions chosen;
+          for (const Expressions& operand : operands) {
+            chosen.push_back(operand[step]);
+          }
+          results.push_back(flow_.apply(instruction.op, instruction.dtype, chosen));
+        } else {
+          results.push_back(step == 0 ? same_in_every_step(instruction, operands) : results[0]);
+        }
+      }
+      return results;
+    };
+    Expressions accumulators;
+    for (const Expressions& result : reducer_.block->run(arguments, run_step)) {
+      accumulators.push_back(result[0]);
+    }
+    return accumulators;
+  }
+
+  ExpressionId same_in_every_step(const Instruction& instruction,
+                                  const std::vector<Expressions>& operands) {
+    const DType dtype = instruction.dtype;
+    if (instruction.kind == Instruction::Kind::constant) {
+      return flow_.constant(instruction.value);
+    }
+    if (instruction.kind == Instruction::Kind::block_sum) {
+      return sum(operands[0], dtype);
+    }
+    ExpressionId count = flow_.constant(inner_ ? flow_.variables[*inner_].extent : 1);
+    if (block_) {
+      count = flow_.ask_loop(Expression::Kind::block_count, int64, *block_);
+    }
+    count = flow_.apply(Op::multiply, int64, {count, flow_.constant(std::ssize(steps_))});
+    return flow_.apply(Op::cast, dtype, {count});
+  }
+
+  std::optional<Expressions> factors(ExpressionId term) const {
+    const Expression& expression = flow_.expressions[term];
+    if (expression.kind == Expression::Kind::operation && expression.op == Op::multiply) {
+      return expression.operands;
+    }
+    return std::nullopt;
+  }
+
+  ExpressionId sum(const Expressions& terms, DType dtype) {
+    ExpressionId total = terms[0];
+    for (const ExpressionId term : std::span(terms).subspan(1)) {
+      const auto product = factors(term);
+      total = product ? flow_.apply(Op::multiply_add, dtype, join(*product, {total}))
+                      : flow_.apply(Op::add, dtype, {total, term});
+    }
+    if (!inner_) {
+      return total;
+    }
+    const auto& monoid = plain_sum(dtype);
+    const auto product = factors(total);
+    return flow_.fold(product ? Fold{*inner_, monoid, add_product(dtype), *product}
+                              : Fold{*inner_, monoid, {monoid, &monoid->combine}, {total}},
+                      block_)[0];
+  }
+
+  Dataflow& flow_;
+  const Reducer& reducer_;
+  std::vector<Expressions> steps_;
+  std::shared_ptr<const Function> step_;
+  std::optional<VariableId> inner_;
+  std::optional<VariableId> block_;
+};
+
+class RootTranslator {
+public:
+  RootTranslator(const Graph& graph, const Root& root, Specialization specialization,
+                 const Memory& memory, Dataflow& flow)
+      : graph_(graph),
+        specialization_(specialization),
+        memory_(memory),
+        flow_(flow),
+        expansion_(expand(graph, root, specialization, flow.variables,
+                          [&](NodeId id, const Demand&) { return memory.is_filled[id]; })),
+        values_(expansion_.instances.size()) {}
+
+  void run() {
+    for (const int id : expansion_.in_order) {
+      const Instance& instance = expansion_.instances[id];
+      if (graph_.nodes[instance.node].primitive == Primitive::partial && !instance.operands.empty()) {
+        store_partial(instance);
+      } else {
+        values_[id] = instance.operands.empty() ? read(instance) : compute(instance);
+      }
+    }
+    for (const int id : expansion_.stored) {
+      const Instance& instance = expansion_.instances[id];
+      if (graph_.nodes[instance.node].primitive != Primitive::partial) {
+        store(destination(instance), values_[id]);
+      }
+    }
+  }
+
+private:
+  Location location(NodeId id, const Affine& element, int accumulator = 0) const {
+    const Node& node = graph_.nodes[id];
+    const DType dtype = node.primitive == Primitive::partial
+                            ? node.reducer->monoid->start[accumulator].dtype()
+                            : node.dtype;
+    return {memory_.slots[id] + accumulator, dtype, element};
+  }
+
+  Location destination(const Instance& instance) const {
+    const Node& node = graph_.nodes[instance.node];
+    if (node.primitive != Primitive::write) {
+      return location(instance.node, instance.element);
+    }
+    const Access& access = node.operands[1];
+    const Point point = *unravel(instance.element, node.shape, flow_.variables);
+    return location(access.node, ravel(point, access.strides, access.offset));
+  }
+
+  void store(const Location& where, ExpressionId value) {
+    flow_.stores.push_back({flow_.locate(where), value, expansion_.loops});
+  }
+
+  ExpressionId read(const Instance& instance) {
+    const Node& node = graph_.nodes[instance.node];
+    switch (node.primitive) {
+      case Primitive::constant: return flow_.constant(node.value);
+      case Primitive::parameter:
+        return flow_.read(Expression::Kind::parameter, location(instance.node, {}));
+      case Primitive::iota:
+        return flow_.read(Expression::Kind::index, location(instance.node, instance.element));
+      default:
+        return flow_.read(Expression::Kind::load,
+                          location(instance.node, instance.element, instance.accumulator));
+    }
+  }
+
+  /// The operands for each unrolled step.
+  std::vector<Expressions> steps(const Instance& instance) const {
+    const std::size_t arity = graph_.nodes[instance.node].reads().size();
+    std::vector<Expressions> result(instance.operands.size() / arity);
+    for (std::size_t position = 0; position < instance.operands.size(); ++position) {
+      result[position / arity].push_back(values_[instance.operands[position]]);
+    }
+    return result;
+  }
+
+  ExpressionId compute(const Instance& instance) {
+    const Node& node = graph_.nodes[instance.node];
+    if (node.primitive == Primitive::reduce) {
+      ReductionTranslator reduction(flow_, node, steps(instance));
+      return flow_.call(node.reducer->finish,
+                        reduction.accumulate(instance.reduced_loops, specialization_, {}))[0];
+    }
+    return flow_.apply(node.op, node.dtype, steps(instance)[0], node.fault);
+  }
+
+  /// The accumulators live in memory: each step of the outermost loop adds to the task's own.
+  void store_partial(const Instance& instance) {
+    const Node& node = graph_.nodes[instance.node];
+    const VariableId outermost = expansion_.loops.front();
+    flow_.chunk = node.chunk;
+    ReductionTranslator reduction(flow_, node, steps(instance));
+    const Expressions fresh =
+        reduction.accumulate(instance.reduced_loops, specialization_, outermost);
+
+    Affine element = instance.element;
+    element.add(Affine::of(Variables::task), chunk_stride(node));
+    const ExpressionId is_first = flow_.ask_loop(Expression::Kind::is_first, bool_, outermost);
+    Expressions earlier;
+    for (int which = 0; which < std::ssize(fresh); ++which) {
+      earlier.push_back(
+          flow_.read(Expression::Kind::load, location(instance.node, element, which), {is_first}));
+    }
+    const Expressions combined = flow_.call(reduction.step(), join(earlier, fresh));
+    for (int which = 0; which < std::ssize(fresh); ++which) {
+      const Location where = location(instance.node, element, which);
+      store(where, flow_.apply(Op::where, where.dtype, {is_first, fresh[which], combined[which]}));
+    }
+  }
+
+  const Graph& graph_;
+  Specialization specialization_;
+  const Memory& memory_;
+  Dataflow& flow_;
+  Expansion expansion_;
+  Expressions values_;  // by instance
+};
+
+}  // namespace
+
+Dataflow translate(const Graph& graph, std::span<const Root> roots, Specialization specialization,
+                   const Memory& memory) {
+  Dataflow flow;
+  for (const Root& root : roots) {
+    RootTranslator(graph, root, specialization, memory, flow).run();
+  }
+  return flow;
+}
+
+}  // namespace frit::ir

@@ -1,0 +1,305 @@
+#include "ir/vectorize.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <limits>
+
+namespace frit::ir {
+namespace {
+
+// An extent that is passed at run time is taken to be this, so that choices do not depend on it.
+constexpr std::int64_t nominal_extent = 1024;
+// More lanes than a register holds of the widest type must be this much cheaper to be chosen.
+constexpr double wider_margin = 0.85;
+// Vectors in flight multiply the code, and so the time to compile it. They stop at this size.
+constexpr int unrolled_size = 320;
+constexpr int most_parts = 4;
+
+/// The loop that is on vectors.
+struct Vector {
+  VariableId variable = Variables::task;
+  int lanes = 1;
+};
+
+/// What lies inside a loop and varies with it.
+struct Contents {
+  int size = 0;
+  int widest_bytes = 1;
+  int narrowest_access_bytes = 8;
+  int accumulators = 0;
+  bool is_dense = true;  // every access is at unit stride
+  bool is_legal = true;
+};
+
+class Vectorizer {
+public:
+  Vectorizer(const Dataflow& flow, Specialization specialization, const Machine& machine,
+             Schedule& schedule)
+      : flow_(flow), specialization_(specialization), machine_(machine), schedule_(schedule) {}
+
+  Estimate run() {
+    Estimate estimate;
+    for (const Step& step : schedule_.body) {
+      if (step.kind == Step::Kind::loop) {
+        choose(schedule_.loops[step.target]);
+      }
+    }
+    is_nominal_ = false;
+    for (const Step& step : schedule_.body) {
+      const double instructions = cost(step, {});
+      estimate.instructions += instructions;
+      if (step.kind != Step::Kind::loop || !schedule_.loops[step.target].folds.empty()) {
+        estimate.repeated += instructions;
+      }
+    }
+    estimate.code_size = code_size(schedule_.body);
+    return estimate;
+  }
+
+private:
+  double steps_of(const Loop& loop, int lanes) const {
+    const Variable& variable = flow_.variables[loop.variable];
+    if (variable.role == Variable::Role::blocks) {
+      return 1;  // the loops inside count every element
+    }
+    const bool is_known = !is_nominal_ || (variable.extent <= specialization_.constant &&
+                                           variable.role != Variable::Role::chunks);
+    return static_cast<double>(divide_up(is_known ? variable.extent : nominal_extent, lanes));
+  }
+
+  int registers(DType dtype, int lanes) const {
+    return static_cast<int>(divide_up(std::int64_t{lanes} * itemsize(dtype), machine_.vector_bytes));
+  }
+
+  /// The location that a step touches, if any.
+  const Location* accessed(const Step& step) const {
+    if (step.kind == Step::Kind::store) {
+      return &flow_.locations[step.target];
+    }
+    const bool is_load = step.kind == Step::Kind::compute &&
+                         flow_.expressions[step.expression].kind == Expression::Kind::load;
+    return is_load ? &flow_.locations[flow_.expressions[step.expression].source] : nullptr;
+  }
+
+  int widest_bytes(const Expression& expression) const {
+    int bytes = itemsize(expression.dtype);
+    for (const ExpressionId operand : expression.operands) {
+      bytes = std::max(bytes, itemsize(flow_.expressions[operand].dtype));
+    }
+    return bytes;
+  }
+
+  double access_cost(const Location& location, Vector vector) const {
+    const std::int64_t stride = location.element.coefficient(vector.variable);
+    const double whole = registers(location.dtype, vector.lanes);
+    if (vector.lanes == 1 || stride == 0) {
+      return 1;
+    }
+    if (std::abs(stride) == 1) {
+      return stride == 1 ? whole : 2 * whole;
+    }
+    const double one_by_one = 2.0 * vector.lanes;
+    const bool shuffles =
+        stride > 0 && stride <= std::min(widest_shuffled_stride, specialization_.constant);
+    return shuffles ? std::min(one_by_one, whole * static_cast<double>(stride + 1)) : one_by_one;
+  }
+
+  double cost(const Step& step, Vector vector) const {
+    if (step.kind == Step::Kind::loop) {
+      const Loop& loop = schedule_.loops[step.target];
+      return cost(loop, vector.lanes > 1 ? vector : Vector{loop.variable, loop.paces[0].lanes});
+    }
+    if (const Location* location = accessed(step)) {
+      return access_cost(*location, vector);
+    }
+    const Expression& expression = flow_.expressions[step.expression];
+    if (expression.kind == Expression::Kind::accumulator) {
+      return 0;
+    }
+    const int lanes = flow_.uses[step.expression][vector.variable] ? vector.lanes : 1;
+    return static_cast<double>(
+        (step.kind == Step::Kind::compute ? cost_of(expression) : 1) *
+        divide_up(std::int64_t{lanes} * widest_bytes(expression), machine_.vector_bytes));
+  }
+
+  double cost(const Loop& loop, Vector vector) const {
+    const bool is_vector = loop.variable == vector.variable && vector.lanes > 1;
+    double each_step = 1;
+    double afterwards = 0;
+    for (const Step& step : loop.body) {
+      each_step += cost(step, vector);
+    }
+    for (const int id : loop.folds) {
+      const Fold& fold = flow_.folds[id];
+      each_step += fold.step->cost() * registers(fold.monoid->start[0].dtype(), vector.lanes);
+      // Merging lanes is a chain of dependent steps, each of which takes several cycles.
+      afterwards += is_vector ? 4 * std::log2(vector.lanes) * (fold.monoid->combine.cost() + 1) : 0;
+    }
+    return steps_of(loop, is_vector ? vector.lanes : 1) * each_step + afterwards;
+  }
+
+  void survey(const Loop& loop, VariableId variable, Contents& contents) const {
+    int accumulators = 0;
+    for (const int id : loop.folds) {
+      const Fold& fold = flow_.folds[id];
+      contents.size += fold.step->cost();
+      accumulators += static_cast<int>(fold.monoid->start.size());
+      contents.is_legal &= loop.variable != variable || fold.monoid->commutative;
+    }
+    if (flow_.variables[loop.variable].role != Variable::Role::blocks) {
+      contents.accumulators = std::max(contents.accumulators, accumulators);
+    }
+    for (const Step& step : loop.body) {
+      if (step.kind == Step::Kind::loop) {
+        survey(schedule_.loops[step.target], variable, contents);
+        continue;
+      }
+      const Expression& expression = flow_.expressions[step.expression];
+      const Location* location = accessed(step);
+      const std::int64_t stride = location != nullptr ? location->element.coefficient(variable) : 0;
+      // A partial's accumulators are in memory, and lanes cannot all add to one element.
+      contents.is_legal &= step.kind != Step::Kind::store || stride != 0;
+      if (stride != 0 || flow_.uses[step.expression][variable]) {
+        contents.size += step.kind == Step::Kind::compute ? cost_of(expression) : 1;
+        contents.widest_bytes = std::max(contents.widest_bytes, itemsize(expression.dtype));
+        if (stride != 0 || step.kind != Step::Kind::compute) {
+          contents.narrowest_access_bytes =
+              std::min(contents.narrowest_access_bytes, itemsize(expression.dtype));
+        }
+        contents.is_dense &= stride == 0 || stride == 1;
+      }
+    }
+  }
+
+  /// Sets the paces of this loop or of those inside it.
+  void choose(Loop& loop) {
+    for (const Step& step : loop.body) {
+      if (step.kind == Step::Kind::loop) {
+        choose(schedule_.loops[step.target]);
+      }
+    }
+    Contents contents;
+    survey(loop, loop.variable, contents);
+    const Variable& variable = flow_.variables[loop.variable];
+    if (contents.is_legal && variable.role != Variable::Role::blocks &&
+        variable.role != Variable::Role::chunks) {
+      double least = cost(loop, {});
+      int best = 1;
+      const int natural = machine_.vector_bytes / contents.widest_bytes;
+      const int most = std::min(machine_.vector_bytes / contents.narrowest_access_bytes, 4 * natural);
+      for (int lanes = natural; lanes == natural || lanes <= most; lanes *= 2) {
+        const double candidate = cost(loop, {loop.variable, lanes});
+        if (candidate < least * (best == 1 ? 1 : wider_margin)) {
+          least = candidate;
+          best = lanes;
+        }
+      }
+      if (best > 1) {
+        loop.paces = paces(variable, contents, best);
+        clear_inside(loop, loop.paces[0].elements());
+      }
+    }
+    size_block(loop);
+  }
+
+  std::vector<Pace> paces(const Variable& variable, const Contents& contents, int lanes) const {
+    const int per_value = std::max(1, lanes * contents.widest_bytes / machine_.vector_bytes);
+    const bool can_mask = contents.is_dense && machine_.masked_element_bytes > 0 &&
+                          machine_.masked_element_bytes <= contents.narrowest_access_bytes;
+    int parts = contents.is_dense ? most_parts / per_value : 1;
+    while (parts > 1 && (parts * per_value * contents.size > unrolled_size ||
+                         parts * per_value * contents.accumulators > machine_.vector_registers * 5 / 8)) {
+      parts /= 2;
+    }
+    const Pace last = can_mask ? Pace{lanes, 1, true} : Pace{};
+
+    if (!specialization_.is_constant(variable)) {
+      if (parts > 1 && !can_mask) {
+        return {{lanes, parts}, {lanes}, last};
+      }
+      return {{lanes, parts}, last};
+    }
+    const auto vectors = static_cast<int>(divide_up(variable.extent, lanes));
+    if (can_mask && vectors <= parts) {
+      return {{lanes, vectors, variable.extent % lanes != 0}};
+    }
+    std::vector<Pace> result;
+    std::int64_t left = variable.extent;
+    for (const Pace pace : {Pace{lanes, parts}, Pace{lanes}, last}) {
+      if (left >= (pace.masked ? 1 : pace.elements())) {
+        result.push_back(pace);
+        left %= pace.elements();
+      }
+    }
+    return result;
+  }
+
+  /// Takes the loops inside a vector loop off vectors. Each of their steps is `width` elements.
+  void clear_inside(const Loop& outer, int width) {
+    for (const Step& step : outer.body) {
+      if (step.kind != Step::Kind::loop) {
+        continue;
+      }
+      Loop& inner = schedule_.loops[step.target];
+      inner.paces = {Pace{}};
+      for (const Step& inner_step : inner.body) {
+        if (inner_step.kind == Step::Kind::spill) {
+          schedule_.scratch_rows[inner_step.target].width = width;
+        }
+      }
+      clear_inside(inner, width);
+      size_block(inner);
+    }
+  }
+
+  /// The least number of accumulators that a fold within `block` is spread over.
+  int narrowest_fold(const Loop& outer, VariableId block) const {
+    int least = std::numeric_limits<int>::max();
+    for (const Step& step : outer.body) {
+      if (step.kind == Step::Kind::loop) {
+        const Loop& inner = schedule_.loops[step.target];
+        const bool folds = inner.within == block && !inner.folds.empty();
+        least = std::min(least, folds ? inner.paces[0].elements() : narrowest_fold(inner, block));
+      }
+    }
+    return least;
+  }
+
+  void size_block(Loop& loop) const {
+    if (flow_.variables[loop.variable].role == Variable::Role::blocks) {
+      loop.block = block_steps * narrowest_fold(loop, loop.variable);
+    }
+  }
+
+  double code_size(const std::vector<Step>& steps) const {
+    double size = 0;
+    for (const Step& step : steps) {
+      if (step.kind != Step::Kind::loop) {
+        size += step.kind == Step::Kind::compute ? cost_of(flow_.expressions[step.expression]) : 1;
+        continue;
+      }
+      const Loop& loop = schedule_.loops[step.target];
+      const double body = code_size(loop.body);
+      for (const Pace& pace : loop.paces) {
+        size += pace.parts * body;
+      }
+    }
+    return size;
+  }
+
+  const Dataflow& flow_;
+  Specialization specialization_;
+  const Machine& machine_;
+  Schedule& schedule_;
+  bool is_nominal_ = true;
+};
+
+}  // namespace
+
+Estimate vectorize(const Dataflow& flow, Specialization specialization, const Machine& machine,
+                   Schedule& schedule) {
+  return Vectorizer(flow, specialization, machine, schedule).run();
+}
+
+}  // namespace frit::ir

@@ -1,0 +1,130 @@
+#include "ir/verify.hpp"
+
+#include <algorithm>
+
+#include "ir/error.hpp"
+
+namespace frit::ir {
+namespace {
+
+class Verifier {
+public:
+  Verifier(const Graph& graph, NodeId id) : graph_(graph), id_(id), node_(graph.nodes[id]) {}
+
+  void verify() const {
+    require(std::ranges::all_of(node_.shape, [](std::int64_t extent) { return extent > 0; }),
+            "is empty");
+    require(node_.reduces() ? node_.kept_axes() >= 0 : node_.reduced_axes == 0,
+            "has the wrong number of reduced axes");
+    for (const Access& access : node_.operands) {
+      verify(access);
+    }
+    switch (node_.primitive) {
+      case Primitive::input:
+      case Primitive::parameter:
+        require(node_.slot > std::ssize(graph_.outputs) && node_.slot < graph_.frame_size,
+                "has a slot outside the frame");
+        require_operands(0);
+        break;
+      case Primitive::constant:
+        require(node_.value.dtype() == node_.dtype, "has a value of another dtype");
+        require_operands(0);
+        break;
+      case Primitive::iota:
+        require(is_integer(node_.dtype), "counts in a dtype that is no integer");
+        require_operands(0);
+        break;
+      case Primitive::map: verify_map(); break;
+      case Primitive::reduce:
+      case Primitive::partial: verify_reduction(); break;
+      case Primitive::write:
+        require_operands(2);
+        require(operand(1).primitive == Primitive::input, "writes to a node that is no input");
+        require(operand_dtype(0) == operand_dtype(1), "writes a value of another dtype");
+        break;
+    }
+  }
+
+private:
+  void require(bool holds, std::string_view otherwise) const {
+    if (!holds) {
+      fail("invalid IR: node %{} {}", id_, otherwise);
+    }
+  }
+
+  void require_operands(std::ptrdiff_t count) const {
+    require(std::ssize(node_.operands) == count, "has the wrong number of operands");
+  }
+
+  const Node& operand(std::size_t position) const {
+    return graph_.nodes[node_.operands[position].node];
+  }
+
+  DType operand_dtype(std::size_t position) const {
+    const Node& source = operand(position);
+    return source.primitive == Primitive::partial
+               ? source.reducer->monoid->start[node_.operands[position].accumulator].dtype()
+               : source.dtype;
+  }
+
+  void verify(const Access& access) const {
+    require(access.node >= 0 && access.node < id_, "reads a node that does not precede it");
+    require(access.strides.size() == node_.shape.size(), "has strides of the wrong rank");
+    const Node& source = graph_.nodes[access.node];
+    require(source.primitive != Primitive::write, "reads a write");
+    if (source.primitive == Primitive::map || source.primitive == Primitive::reduce) {
+      const Span span = span_of(node_.shape, access.strides, access.offset);
+      require(span.low >= 0 && span.high < source.size(), "reads outside its operand");
+    }
+  }
+
+  void verify_map() const {
+    const int arity = info(node_.op).arity;
+    require_operands(arity);
+    const DType last = operand_dtype(arity - 1);
+    if (node_.op == Op::check) {
+      require(last == bool_ && operand_dtype(0) == node_.dtype && node_.fault != Fault::none,
+              "is a malformed check");
+    } else if (node_.op == Op::bitcast) {
+      require(itemsize(last) == itemsize(node_.dtype), "changes the size of an element");
+    } else if (node_.op != Op::cast) {
+      require(node_.dtype == result_dtype(node_.op, last), "has the wrong dtype");
+      require(last != float16 || node_.op == Op::where || node_.op == Op::nextafter,
+              "computes in float16");
+      for (int position = 0; position < arity; ++position) {
+        const bool is_condition = node_.op == Op::where && position == 0;
+        require(operand_dtype(position) == (is_condition ? bool_ : last), "mixes dtypes");
+      }
+    }
+  }
+
+  void verify_reduction() const {
+    require(node_.reducer != nullptr, "has no reducer");
+    require(node_.dtype == node_.reducer->dtype(), "has the wrong dtype");
+    const auto& instructions = node_.reducer->map.instructions;
+    require_operands(std::ranges::count(instructions, Function::Instruction::Kind::argument,
+                                        &Function::Instruction::kind));
+    for (std::size_t position = 0; position < node_.operands.size(); ++position) {
+      require(operand_dtype(position) == instructions[position].dtype, "mixes dtypes");
+    }
+  }
+
+  const Graph& graph_;
+  NodeId id_;
+  const Node& node_;
+};
+
+}  // namespace
+
+void verify(const Graph& graph) {
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    Verifier(graph, id).verify();
+  }
+  for (const NodeId output : graph.outputs) {
+    if (output < 0 || output >= graph.size() || !graph.nodes[output].is_computed()) {
+      fail("invalid IR: output %{} is not a computed node", output);
+    }
+  }
+}
+
+}  // namespace frit::ir

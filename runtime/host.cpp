@@ -1,0 +1,76 @@
+#include "runtime/host.hpp"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <limits>
+#include <string>
+#include <thread>
+
+namespace frit::runtime {
+namespace {
+
+/// The least CPU quota, rounded up, of this process's control group and those above it.
+std::int64_t cpu_quota() {
+  std::int64_t least = std::numeric_limits<int>::max();
+  const auto consider = [&](std::istream& quota_source, std::istream& period_source) {
+    std::int64_t quota = 0;
+    std::int64_t period = 0;
+    if (quota_source >> quota && period_source >> period && quota > 0 && period > 0) {
+      least = std::min(least, (quota + period - 1) / period);
+    }
+  };
+
+  std::ifstream version1_quota("/sys/fs/cgroup/cpu/cpu.cfs_quota_us");
+  std::ifstream version1_period("/sys/fs/cgroup/cpu/cpu.cfs_period_us");
+  consider(version1_quota, version1_period);
+
+  std::filesystem::path group = "/";
+  std::ifstream memberships("/proc/self/cgroup");
+  for (std::string line; std::getline(memberships, line);) {
+    if (line.starts_with("0::/")) {
+      group = line.substr(3);
+    }
+  }
+  for (;; group = group.parent_path()) {
+    std::ifstream limit("/sys/fs/cgroup" / group.relative_path() / "cpu.max");
+    consider(limit, limit);
+    if (!group.has_relative_path()) {
+      return least;
+    }
+  }
+}
+
+}  // namespace
+
+int usable_cpus() {
+  cpu_set_t allowed;
+  const std::int64_t cpus = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                                ? CPU_COUNT(&allowed)
+                                : std::thread::hardware_concurrency();
+  return static_cast<int>(std::clamp<std::int64_t>(cpus, 1, cpu_quota()));
+}
+
+std::int64_t cache_bytes() {
+  // sysconf adds up the caches of a whole socket; this is the one that a core can use.
+  static const std::int64_t bytes = [] {
+    std::int64_t largest = 0;
+    for (int level = 0;; ++level) {
+      std::ifstream size("/sys/devices/system/cpu/cpu0/cache/index" + std::to_string(level) +
+                         "/size");
+      std::int64_t kilobytes = 0;
+      if (!(size >> kilobytes)) {
+        return largest > 0 ? largest : std::int64_t{16} << 20;
+      }
+      largest = std::max(largest, kilobytes * 1024);
+    }
+  }();
+  return bytes;
+}
+
+std::int64_t physical_memory_bytes() { return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE); }
+
+}  // namespace frit::runtime

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+
+namespace frit::runtime {
+
+inline constexpr int max_threads = 1024;
+
+/// The threads that work on a job, the caller's included. The default is FRIT_THREADS, or else
+/// `usable_cpus()`. They start with the first job that can use them; with 1, none ever does.
+int thread_count();
+/// Waits for a running job. Throws `std::invalid_argument` outside 1 to `max_threads`.
+void set_thread_count(int count);
+
+using TaskFunction = void (*)(const void* context, std::int64_t task);
+void run_tasks(std::int64_t count, TaskFunction function, const void* context);
+
+/// Calls `body(task)` once for each task below `count`, in no set order, and returns when all are
+/// done. The first exception is rethrown, and tasks not yet begun are dropped. While the pool is
+/// busy, as in a nested call, the caller does the work alone.
+template <class Body>
+void parallel_for(std::int64_t count, const Body& body) {
+  run_tasks(
+      count,
+      [](const void* context, std::int64_t task) { (*static_cast<const Body*>(context))(task); },
+      &body);
+}
+
+}  // namespace frit::runtime
