@@ -177,9 +177,10 @@ private:
 
   void make_streams() {
     // Streams are numbered as they are first used, not by their offsets, which code does not depend on.
-    using Family = std::tuple<int, std::vector<Affine::Term>, bool>;
+    using Family = std::tuple<int, DType, std::vector<Affine::Term>, bool>;
     const auto family_of = [&](std::size_t id) {
-      return Family{flow_.locations[id].slot, flow_.locations[id].element.terms, is_stored_[id]};
+      const Location& location = flow_.locations[id];
+      return Family{location.slot, location.dtype, location.element.terms, is_stored_[id]};
     };
     std::map<std::pair<Family, std::int64_t>, std::int64_t> bases;
     for (std::size_t id = 0; id < flow_.locations.size(); ++id) {

@@ -1,0 +1,267 @@
+#include "codegen/memory.hpp"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include <algorithm>
+
+#include "codegen/arithmetic.hpp"
+
+namespace frit::codegen {
+namespace {
+
+using Vectors = std::vector<llvm::Value*>;
+
+// Borrowed memory need not be aligned, even to its elements.
+constexpr llvm::Align unaligned;
+
+llvm::Type* stored_type(Builder& builder, DType dtype, int lanes = 1) {
+  return builder.type(dtype == bool_ ? uint8 : dtype, lanes);
+}
+
+Value from_memory(Builder& builder, DType dtype, const Vectors& parts) {
+  Value value{&builder, dtype, {}};
+  for (llvm::Value* part : parts) {
+    value.parts.push_back(dtype == bool_ ? builder.CreateIsNotNull(part) : part);
+  }
+  return value;
+}
+
+Vectors to_memory(const Value& value) {
+  const Value stored = value.dtype == bool_ ? convert(value, uint8) : value;
+  return {stored.parts.begin(), stored.parts.end()};
+}
+
+/// The vector whose lane `i` is element `source(i)` of the given ones laid end to end.
+llvm::Value* pick(Builder& builder, const Vectors& vectors, int lanes,
+                  llvm::function_ref<int(int)> source) {
+  llvm::Value* result = nullptr;
+  llvm::SmallVector<int, 64> taken(lanes, llvm::PoisonMaskElem);
+  for (int vector = 0; vector < std::ssize(vectors); ++vector) {
+    bool contributes = false;
+    for (int lane = 0; lane < lanes; ++lane) {
+      if (source(lane) / lanes == vector) {
+        taken[lane] = source(lane) % lanes + (result != nullptr ? lanes : 0);
+        contributes = true;
+      }
+    }
+    if (contributes && result == nullptr) {
+      result = vectors[vector];
+    } else if (contributes) {
+      result = builder.CreateShuffleVector(result, vectors[vector], taken);
+      for (int lane = 0; lane < lanes; ++lane) {
+        taken[lane] = taken[lane] == llvm::PoisonMaskElem ? taken[lane] : lane;
+      }
+    }
+  }
+  return llvm::ShuffleVectorInst::isIdentityMask(taken, lanes)
+             ? result
+             : builder.CreateShuffleVector(result, taken);
+}
+
+/// The fields' elements in the order of memory. Halving an even number saves most of the shuffles.
+Vectors interleave(Builder& builder, const Vectors& fields, int lanes) {
+  const int count = static_cast<int>(fields.size());
+  Vectors result;
+  if (count % 2 != 0) {
+    for (int vector = 0; vector < count; ++vector) {
+      result.push_back(pick(builder, fields, lanes, [&](int lane) {
+        const int element = vector * lanes + lane;
+        return element % count * lanes + element / count;
+      }));
+    }
+    return result;
+  }
+  std::array<Vectors, 2> halves;
+  for (int field = 0; field < count; ++field) {
+    halves[field % 2].push_back(fields[field]);
+  }
+  const Vectors even = interleave(builder, halves[0], lanes);
+  const Vectors odd = interleave(builder, halves[1], lanes);
+  for (int vector = 0; vector < count; ++vector) {
+    result.push_back(pick(builder, {even[vector / 2], odd[vector / 2]}, lanes, [&](int lane) {
+      return lane % 2 * lanes + (vector % 2 * lanes + lane) / 2;
+    }));
+  }
+  return result;
+}
+
+/// Walks from lane to lane by addition: a table of every lane's offset would not fit in registers.
+void for_each_element(Builder& builder, Place place, Width width,
+                      llvm::function_ref<void(llvm::Value*, int, int)> visit) {
+  for (int part = 0; part < width.parts; ++part) {
+    for (int lane = 0; lane < width.lanes; ++lane) {
+      visit(place.pointer, part, lane);
+      place = place.moved(builder, place.stride);
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<std::int64_t> Place::known_stride() const {
+  const auto* known = llvm::dyn_cast<llvm::ConstantInt>(stride);
+  return known != nullptr ? std::optional(known->getSExtValue()) : std::nullopt;
+}
+
+Place Place::moved(Builder& builder, llvm::Value* elements) const {
+  return {builder.CreateGEP(stored_type(builder, dtype), pointer, elements), dtype, stride};
+}
+
+Place Place::moved(Builder& builder, std::int64_t elements) const {
+  return elements == 0 ? *this : moved(builder, builder.getInt64(elements));
+}
+
+Value load(Builder& builder, const Place& place, const Lanes& lanes) {
+  const std::int64_t width = lanes.width.lanes;
+  llvm::Type* type = stored_type(builder, place.dtype, lanes.width.lanes);
+  Vectors parts(lanes.width.parts, llvm::PoisonValue::get(type));
+  if (width == 1 || place.known_stride() == 1) {
+    for (int part = 0; part < lanes.width.parts; ++part) {
+      llvm::Value* pointer = place.moved(builder, part * width).pointer;
+      parts[part] = lanes.mask ? static_cast<llvm::Value*>(builder.CreateMaskedLoad(
+                                     type, pointer, unaligned, lanes.mask->parts[part],
+                                     llvm::Constant::getNullValue(type)))
+                               : builder.CreateAlignedLoad(type, pointer, unaligned);
+    }
+  } else if (place.known_stride() == -1) {
+    for (int part = 0; part < lanes.width.parts; ++part) {
+      llvm::Value* pointer = place.moved(builder, 1 - (part + 1) * width).pointer;
+      parts[part] = builder.CreateVectorReverse(builder.CreateAlignedLoad(type, pointer, unaligned));
+    }
+  } else {
+    for_each_element(builder, place, lanes.width, [&](llvm::Value* pointer, int part, int lane) {
+      llvm::Value* element = builder.CreateAlignedLoad(type->getScalarType(), pointer, unaligned);
+      parts[part] = builder.CreateInsertElement(parts[part], element, lane);
+    });
+  }
+  return from_memory(builder, place.dtype, parts);
+}
+
+Records::Records(Builder& builder, const Place& place, std::int64_t span, int lanes)
+    : builder_(builder),
+      dtype_(place.dtype),
+      stride_(static_cast<int>(*place.known_stride())),
+      lanes_(lanes) {
+  llvm::Type* type = stored_type(builder, dtype_, lanes);
+  const int last_start = (lanes - 1) * stride_ + static_cast<int>(span) - lanes;
+  Vectors& vectors = selections_[{1, 0}];
+  for (int start = 0; start < stride_ * lanes; start += lanes) {
+    const int overhang = std::max(start - last_start, 0);
+    llvm::Value* vector =
+        builder.CreateAlignedLoad(type, place.moved(builder, start - overhang).pointer, unaligned);
+    vectors.push_back(pick(builder, {vector}, lanes,
+                           [&](int lane) { return std::min(lane + overhang, lanes - 1); }));
+  }
+}
+
+const Records::Vectors& Records::every(int step, int first) {
+  Vectors& selection = selections_[{step, first}];
+  if (selection.empty()) {
+    const Vectors& coarser = every(step / 2, first % (step / 2));
+    for (std::size_t pair = 0; pair < coarser.size(); pair += 2) {
+      selection.push_back(pick(builder_, {coarser[pair], coarser[pair + 1]}, lanes_,
+                               [&](int lane) { return 2 * lane + first / (step / 2); }));
+    }
+  }
+  return selection;
+}
+
+Value Records::field(std::int64_t position) {
+  const int step = stride_ & -stride_;
+  const int first = static_cast<int>(position);
+  llvm::Value* vector = pick(builder_, every(step, first % step), lanes_,
+                             [&](int lane) { return (lane * stride_ + first) / step; });
+  return from_memory(builder_, dtype_, {vector});
+}
+
+void Stores::add(const Place& place, const std::map<std::int64_t, Value>& fields,
+                 bool may_bypass_cache) {
+  const Width width = lanes_.width;
+  const auto write = [&](Run run) {
+    if (may_bypass_cache && width.lanes > 1 && !lanes_.mask) {
+      bypassing_.push_back(std::move(run));
+    } else {
+      store(run, false);
+    }
+  };
+
+  const std::int64_t count = std::ssize(fields);
+  if (width.lanes > 1 && count > 1 && place.known_stride() == count && fields.rbegin()->first == count - 1) {
+    Vectors vectors;
+    for (const auto& [position, value] : fields) {
+      vectors.push_back(to_memory(value)[0]);
+    }
+    write({place.pointer, interleave(builder_, vectors, width.lanes)});
+    return;
+  }
+  for (const auto& [position, value] : fields) {
+    const Place first = place.moved(builder_, position);
+    Vectors parts = to_memory(value);
+    if (width.lanes == 1 || place.known_stride() == 1) {
+      write({first.pointer, parts});
+    } else if (place.known_stride() == -1) {
+      std::ranges::reverse(parts);
+      for (llvm::Value*& part : parts) {
+        part = builder_.CreateVectorReverse(part);
+      }
+      write({first.moved(builder_, 1 - width.elements()).pointer, parts});
+    } else {
+      for_each_element(builder_, first, width, [&](llvm::Value* pointer, int part, int lane) {
+        builder_.CreateAlignedStore(builder_.CreateExtractElement(parts[part], lane), pointer,
+                                    unaligned);
+      });
+    }
+  }
+}
+
+namespace {
+std::uint64_t alignment_of(Builder& builder, llvm::Value* vector) {
+  return std::min<std::uint64_t>(vector->getType()->getPrimitiveSizeInBits() / 8,
+                                 builder.target().vector_bytes);
+}
+}  // namespace
+
+void Stores::store(const Run& run, bool bypass) {
+  for (unsigned position = 0; position < run.vectors.size(); ++position) {
+    llvm::Value* vector = run.vectors[position];
+    llvm::Value* pointer = builder_.CreateConstGEP1_32(vector->getType(), run.pointer, position);
+    if (lanes_.mask) {
+      builder_.CreateMaskedStore(vector, pointer, unaligned, lanes_.mask->parts[position]);
+      continue;
+    }
+    llvm::StoreInst* instruction = builder_.CreateAlignedStore(vector, pointer, unaligned);
+    if (bypass) {
+      instruction->setAlignment(llvm::Align(alignment_of(builder_, vector)));
+      instruction->setMetadata(
+          llvm::LLVMContext::MD_nontemporal,
+          llvm::MDNode::get(builder_.getContext(), llvm::ConstantAsMetadata::get(builder_.getInt32(1))));
+    }
+  }
+}
+
+void Stores::emit(llvm::Value* bypass) {
+  if (bypassing_.empty()) {
+    return;
+  }
+  // No address is zero, so with every bit counting as misaligned, one test asks both questions.
+  llvm::Value* every_bit = builder_.CreateSub(bypass, builder_.getInt64(1));
+  Vectors misalignments;
+  for (const Run& run : bypassing_) {
+    misalignments.push_back(builder_.CreateAnd(
+        builder_.CreatePtrToInt(run.pointer, builder_.getInt64Ty()),
+        builder_.CreateOr(every_bit, alignment_of(builder_, run.vectors[0]) - 1)));
+  }
+  const std::array ways{builder_.block("cached"), builder_.block("streamed")};
+  llvm::BasicBlock* after = builder_.block("stored");
+  builder_.CreateCondBr(builder_.CreateIsNotNull(builder_.CreateOr(misalignments)), ways[0], ways[1]);
+  for (llvm::BasicBlock* way : ways) {
+    builder_.SetInsertPoint(way);
+    for (const Run& run : bypassing_) {
+      store(run, way == ways[1]);
+    }
+    builder_.CreateBr(after);
+  }
+  builder_.SetInsertPoint(after);
+}
+
+}  // namespace frit::codegen

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "codegen/builder.hpp"
+
+// Moving Values between registers and memory, where a bool is a byte.
+
+namespace frit::codegen {
+
+/// The elements that one step of a loop works on.
+struct Lanes {
+  Width width;
+  /// Which of them exist. Only unit strides are ever masked.
+  std::optional<Value> mask;
+};
+
+/// Where the first lane's element is, and how many elements on each further lane's.
+struct Place {
+  llvm::Value* pointer = nullptr;
+  DType dtype = float64;
+  llvm::Value* stride = nullptr;
+
+  std::optional<std::int64_t> known_stride() const;
+  Place moved(Builder& builder, llvm::Value* elements) const;
+  Place moved(Builder& builder, std::int64_t elements) const;
+};
+
+Value load(Builder& builder, const Place& place, const Lanes& lanes);
+
+/// Each lane's record of a few neighbouring elements, such as the x, y and z of a point. They are
+/// loaded as whole vectors and shuffled apart.
+class Records {
+public:
+  /// Nothing is read past the first `span` elements of the last record. The stride is known.
+  Records(Builder& builder, const Place& place, std::int64_t span, int lanes);
+
+  Value field(std::int64_t position);
+
+private:
+  using Vectors = std::vector<llvm::Value*>;
+
+  /// The elements whose positions are `first` modulo `step`, a power of two.
+  const Vectors& every(int step, int first);
+
+  Builder& builder_;
+  DType dtype_;
+  int stride_;
+  int lanes_;
+  std::map<std::pair<int, int>, Vectors> selections_;
+};
+
+/// The stores at the end of one step of a loop.
+class Stores {
+public:
+  Stores(Builder& builder, Lanes lanes) : builder_(builder), lanes_(std::move(lanes)) {}
+
+  /// Stores `fields[k]` at `k` elements past each lane's place.
+  void add(const Place& place, const std::map<std::int64_t, Value>& fields, bool may_bypass_cache);
+  /// Emits them, past the cache where `bypass` is true at run time and they are all aligned.
+  void emit(llvm::Value* bypass);
+
+private:
+  struct Run {
+    llvm::Value* pointer;
+    std::vector<llvm::Value*> vectors;  // one after another
+  };
+
+  void store(const Run& run, bool bypass);
+
+  Builder& builder_;
+  Lanes lanes_;
+  std::vector<Run> bypassing_;
+};
+
+}  // namespace frit::codegen

@@ -1,0 +1,79 @@
+#include "engine/build.hpp"
+
+#include <algorithm>
+
+#include <frit/creation.hpp>
+#include <frit/elementwise.hpp>
+
+#include "engine/evaluate.hpp"
+#include "engine/shape.hpp"
+
+namespace frit::engine {
+
+Edge edge_to(Tensor x, const Shape& shape) {
+  Dims strides = broadcast_strides(x, shape);
+  Edge edge = Handle::to_edge(std::move(x));
+  edge.strides = std::move(strides);
+  return edge;
+}
+
+Edge edge_to(Scalar number, const Shape& shape, Binding binding) {
+  return {.strides = Dims::filled(shape.size(), 0), .number = number, .binding = binding};
+}
+
+Edge edge_to_iota(DType dtype, Dims strides) {
+  auto iota = std::make_shared<Cell>();
+  iota->definition = {.primitive = ir::Primitive::iota, .dtype = dtype};
+  return {.source = std::move(iota), .strides = std::move(strides)};
+}
+
+std::shared_ptr<Cell> make_pending(ir::Definition definition, std::vector<Edge> operands) {
+  auto cell = std::make_shared<Cell>();
+  cell->definition = std::move(definition);
+  cell->operands = std::move(operands);
+  admit(*cell);
+  return cell;
+}
+
+void reorder_axes(ir::Definition& definition, std::vector<Edge>& operands, const Dims& order) {
+  definition.shape = ir::permute(definition.shape, order);
+  for (Edge& operand : operands) {
+    operand.strides = ir::permute(operand.strides, order);
+  }
+}
+
+Tensor make_map(ir::Definition definition, const Shape& shape, std::vector<Edge> operands) {
+  if (checked_size(shape) == 0) {
+    return empty(shape, definition.dtype);
+  }
+  definition.primitive = ir::Primitive::map;
+  definition.shape = shape;
+  if (shape.size() > 1) {
+    std::array<const Dims*, 3> strides{};
+    std::ranges::transform(operands, strides.begin(), [](const Edge& edge) { return &edge.strides; });
+    const Dims order = memory_order(shape, std::span(strides).first(operands.size()));
+    if (!std::ranges::is_sorted(order)) {
+      reorder_axes(definition, operands, order);
+      const Shape stored = definition.shape;
+      return transpose(Handle::whole(make_pending(std::move(definition), std::move(operands)), stored),
+                       inverse(order));
+    }
+  }
+  return Handle::whole(make_pending(std::move(definition), std::move(operands)), shape);
+}
+
+Tensor copy_of(Tensor x, DType dtype) {
+  const Shape shape = x.shape();
+  if (x.size() == 0) {
+    return empty(shape, dtype);
+  }
+  return Handle::whole(make_pending({.primitive = ir::Primitive::map, .dtype = dtype, .shape = shape},
+                                    edges(edge_to(std::move(x), shape))),
+                       shape);
+}
+
+Tensor with_dtype(Tensor x, DType dtype) {
+  return x.dtype() == dtype ? std::move(x) : astype(std::move(x), dtype);
+}
+
+}  // namespace frit::engine

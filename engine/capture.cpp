@@ -1,0 +1,243 @@
+#include "engine/capture.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace frit::engine {
+namespace {
+
+using ir::Primitive;
+
+/// A node's first word.
+struct Header {
+  Primitive primitive;
+  DType dtype;
+  Op op;
+  ir::Fault fault;
+  std::uint8_t materialize;
+  std::uint8_t rank;
+  std::uint8_t reduced_axes;
+  std::uint8_t operand_count;
+};
+
+// A node is its header, slot, detail (a constant's bits or a reducer's address) and shape, and for
+// each operand a node, an offset and strides. The graph's own fields come last.
+constexpr std::size_t detail_word = 2;
+
+/// Storing a pairwise intermediate would take far more memory than computing it again saves time.
+bool is_worth_storing(const Cell& cell) {
+  return cell.bytes() <= std::max<std::int64_t>(1 << 20, 2 * cell.held_bytes);
+}
+
+}  // namespace
+
+ir::Graph Signature::decode() const {
+  ir::Graph graph;
+  auto last = words.end();
+  graph.destination_is_aliased = *--last != 0;
+  graph.frame_size = static_cast<int>(*--last);
+  const std::int64_t output_count = *--last;
+  graph.outputs.assign(last - output_count, last);
+
+  for (auto next = words.begin(); next != last - output_count;) {
+    const auto header = std::bit_cast<Header>(*next++);
+    const auto take_dims = [&] { return Dims(std::span(std::exchange(next, next + header.rank), header.rank)); };
+    ir::Node node{{header.primitive, header.dtype, header.op, header.fault, header.materialize != 0,
+                   header.reduced_axes}};
+    node.slot = static_cast<int>(*next++);
+    const std::int64_t detail = *next++;
+    if (node.primitive == Primitive::constant) {
+      node.value = Scalar::read(node.dtype, &detail);
+      node.slot = 0;
+    } else if (node.reduces()) {
+      node.reducer = *std::ranges::find(reducers, std::bit_cast<const ir::Reducer*>(detail),
+                                        &ir::SharedReducer::get);
+    }
+    node.shape = take_dims();
+    while (node.operands.size() < header.operand_count) {
+      node.operands.push_back({static_cast<ir::NodeId>(*next++), *next++, take_dims()});
+    }
+    graph.nodes.push_back(std::move(node));
+  }
+  return graph;
+}
+
+Signature Signature::generalized() const {
+  Signature general{words, reducers};
+  for (const std::size_t node : optional_constants) {
+    auto header = std::bit_cast<Header>(words[node]);
+    header.primitive = Primitive::parameter;
+    general.words[node] = std::bit_cast<std::int64_t>(header);
+    general.words[node + detail_word] = 0;
+  }
+  return general;
+}
+
+void Capture::clear() {
+  signature.words.clear();
+  signature.reducers.clear();
+  signature.optional_constants.clear();
+  inputs.clear();
+  input_nodes_.clear();
+  outputs.clear();
+  reached_again.clear();
+  first_reached_.clear();
+  stack_.clear();
+  pending_count = node_count_ = 0;
+  destination_ = nullptr;
+  destination_is_aliased_ = false;
+}
+
+void Capture::take(std::span<Cell* const> roots, Purpose purpose) {
+  clear();
+  const std::scoped_lock lock(graph_mutex());
+  const std::uint64_t listed = start_walk();
+  for (Cell* root : roots) {
+    if (!root->is_stored() && std::exchange(root->visit, listed) != listed) {
+      outputs.push_back(root);
+    }
+  }
+  frame.assign(ir::Graph::output_slot(outputs.size()), 0);
+  walk_ = start_walk();
+  for (Cell* output : outputs) {
+    if (output->definition.primitive == Primitive::write) {
+      destination_ = &output->operands[1];
+    }
+    walk(*output, purpose);
+  }
+
+  // If cells were reached again, they are stored first and this evaluation starts over.
+  for (Cell* cell : first_reached_) {
+    cell->was_reached = cell->was_reached || reached_again.empty();
+  }
+  for (const Cell* output : outputs) {
+    signature.words.push_back(output->visit_number);
+  }
+  signature.words.insert(signature.words.end(),
+                         {std::ssize(outputs), std::ssize(frame), destination_is_aliased_ ? 1 : 0});
+}
+
+void Capture::walk(Cell& root, Purpose purpose) {
+  if (root.visit != walk_) {
+    stack_.emplace_back(&root, 0);
+  }
+  while (!stack_.empty()) {
+    auto& [cell, next] = stack_.back();
+    if (next == cell->operands.size()) {
+      add_pending(*cell);
+      stack_.pop_back();
+      continue;
+    }
+    const std::shared_ptr<Cell>& source = cell->operands[next++].source;
+    if (source && source->visit != walk_ && !source->operands.empty()) {
+      // The roots were marked by the walk before this one.
+      if (purpose == Purpose::evaluate && source->visit != walk_ - 1) {
+        note_reached(source);
+      }
+      stack_.emplace_back(source.get(), 0);
+    }
+  }
+}
+
+void Capture::note_reached(const std::shared_ptr<Cell>& cell) {
+  const bool is_behind_another =
+      !reached_again.empty() && reached_again.back()->visit != walk_;
+  if (cell->was_reached && !is_behind_another) {
+    reached_again.push_back(cell);
+  } else if (cell->is_named() && is_worth_storing(*cell)) {
+    first_reached_.push_back(cell.get());
+  }
+}
+
+ir::NodeId Capture::add_node(const ir::Definition& definition, int slot, std::size_t operand_count) {
+  const Header header{definition.primitive,
+                      definition.dtype,
+                      definition.op,
+                      definition.fault,
+                      static_cast<std::uint8_t>(definition.materialize),
+                      static_cast<std::uint8_t>(definition.shape.size()),
+                      static_cast<std::uint8_t>(definition.reduced_axes),
+                      static_cast<std::uint8_t>(operand_count)};
+  std::vector<std::int64_t>& words = signature.words;
+  words.push_back(std::bit_cast<std::int64_t>(header));
+  words.push_back(slot);
+  if (definition.reducer) {
+    words.push_back(std::bit_cast<std::int64_t>(definition.reducer.get()));
+    signature.reducers.push_back(definition.reducer);
+  } else {
+    words.push_back(static_cast<std::int64_t>(definition.value.bits()));
+  }
+  for (const std::int64_t extent : definition.shape) {
+    words.push_back(extent);
+  }
+  return node_count_++;
+}
+
+Capture::Read Capture::add_input(const Edge& edge) {
+  const std::shared_ptr<Cell>* cell = &edge.source;
+  std::int64_t offset = edge.offset;
+  if (destination_ != nullptr && *cell != destination_->source) {
+    // Another cell over the destination's memory must be seen as the same, or overlap is missed.
+    const Cell& written = *destination_->source;
+    if (edge.source->addresses(edge.span()).overlaps(written.addresses(destination_->span()))) {
+      const std::ptrdiff_t distance = edge.source->data.load() - written.data.load();
+      if (edge.source->dtype() == written.dtype() && distance % itemsize(written.dtype()) == 0) {
+        cell = &destination_->source;
+        offset += distance / itemsize(written.dtype());
+      } else {
+        destination_is_aliased_ = true;
+      }
+    }
+  }
+
+  // The address of the first element read goes in the frame, so a slice's start is not in the plan.
+  Cell& source = **cell;
+  if (std::exchange(source.visit, walk_) != walk_) {
+    source.visit_number = static_cast<int>(inputs.size());
+    inputs.push_back({*cell, static_cast<int>(frame.size()), offset});
+    input_nodes_.push_back(add_node({.dtype = source.dtype()}, inputs.back().slot, 0));
+    frame.push_back(source.addresses({offset, offset}).low);
+  }
+  return {input_nodes_[source.visit_number], offset - inputs[source.visit_number].origin};
+}
+
+Capture::Read Capture::add_operand(const Edge& edge) {
+  if (!edge.source) {
+    if (edge.binding == Binding::preferably_constant) {
+      signature.optional_constants.push_back(signature.words.size());
+    }
+    const bool is_parameter = edge.binding == Binding::parameter;
+    frame.push_back(edge.number.bits());
+    return {add_node({.primitive = is_parameter ? Primitive::parameter : Primitive::constant,
+                      .dtype = edge.number.dtype(),
+                      .value = is_parameter ? Scalar() : edge.number},
+                     static_cast<int>(frame.size()) - 1, 0)};
+  }
+  const Cell& source = *edge.source;
+  if (!source.operands.empty()) {
+    return {source.visit_number, edge.offset};
+  }
+  if (source.definition.primitive == Primitive::iota) {
+    return {add_node(source.definition, 0, 0), edge.offset};
+  }
+  return add_input(edge);
+}
+
+void Capture::add_pending(Cell& cell) {
+  reads_.clear();
+  for (const Edge& edge : cell.operands) {
+    reads_.push_back(add_operand(edge));
+  }
+  cell.visit = walk_;
+  cell.visit_number = add_node(cell.definition, 0, cell.operands.size());
+  ++pending_count;
+  for (std::size_t position = 0; position < reads_.size(); ++position) {
+    signature.words.push_back(reads_[position].node);
+    signature.words.push_back(reads_[position].offset);
+    for (const std::int64_t stride : cell.operands[position].strides) {
+      signature.words.push_back(stride);
+    }
+  }
+}
+
+}  // namespace frit::engine

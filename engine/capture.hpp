@@ -1,0 +1,71 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "engine/cell.hpp"
+
+namespace frit::engine {
+
+/// A graph spelled as words, without its data or the values of its parameters. Plans are looked up
+/// by it and made from nothing else, so a plan cannot be served to a graph that it does not fit.
+struct Signature {
+  std::vector<std::int64_t> words;
+  /// Those whose addresses are among the words.
+  std::vector<ir::SharedReducer> reducers;
+  /// Where the nodes begin that are constants only by preference.
+  std::vector<std::size_t> optional_constants;
+
+  ir::Graph decode() const;
+  /// The same graph with its optional constants as parameters.
+  Signature generalized() const;
+};
+
+/// The pending graph behind some cells as it is now, ready to run. It can be reused, and then
+/// does not allocate.
+class Capture {
+public:
+  struct Input {
+    std::shared_ptr<Cell> cell;
+    int slot = 0;
+    std::int64_t origin = 0;  ///< the element whose address is in the slot
+  };
+
+  Signature signature;
+  std::vector<std::uint64_t> frame;
+  std::vector<Input> inputs;
+  std::vector<Cell*> outputs;  ///< those of the roots that were pending, each once
+  int pending_count = 0;
+  /// Pending cells that are worth storing, because an earlier evaluation computed them too.
+  std::vector<std::shared_ptr<Cell>> reached_again;
+
+  enum class Purpose : std::uint8_t { look, evaluate };
+  void take(std::span<Cell* const> roots, Purpose purpose);
+  /// Lets go of the cells.
+  void clear();
+
+private:
+  struct Read {
+    ir::NodeId node = 0;
+    std::int64_t offset = 0;
+  };
+
+  void walk(Cell& root, Purpose purpose);
+  void note_reached(const std::shared_ptr<Cell>& cell);
+  Read add_operand(const Edge& edge);
+  Read add_input(const Edge& edge);
+  ir::NodeId add_node(const ir::Definition& definition, int slot, std::size_t operand_count);
+  void add_pending(Cell& cell);
+
+  std::uint64_t walk_ = 0;
+  ir::NodeId node_count_ = 0;
+  const Edge* destination_ = nullptr;  // of a write
+  bool destination_is_aliased_ = false;
+  std::vector<std::pair<Cell*, std::size_t>> stack_;  // and the next operand to visit
+  std::vector<ir::NodeId> input_nodes_;
+  std::vector<Cell*> first_reached_;
+  std::vector<Read> reads_;
+};
+
+}  // namespace frit::engine

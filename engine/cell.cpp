@@ -1,0 +1,211 @@
+#include "engine/cell.hpp"
+
+#include <algorithm>
+
+namespace frit::engine {
+namespace {
+
+struct Shared {
+  std::mutex mutex;
+  std::uint64_t walks = 0;
+  std::vector<Cell*> exposed_with_readers;
+  std::atomic<bool> has_exposed_readers = false;
+};
+
+Shared& shared() {
+  static auto* const instance = new Shared;  // outlives tensors in static storage
+  return *instance;
+}
+
+void list_exposed(Cell* cell, bool is_listed) {
+  std::vector<Cell*>& cells = shared().exposed_with_readers;
+  if (is_listed) {
+    cells.push_back(cell);
+  } else {
+    cells.erase(std::prev(std::find(cells.rbegin(), cells.rend(), cell).base()));
+  }
+  shared().has_exposed_readers.store(!cells.empty(), std::memory_order_relaxed);
+}
+
+void add_readers(Cell& cell, int count) {
+  // Changed only under the mutex, so no read-modify-write is needed.
+  cell.reader_count.store(cell.reader_count.load(std::memory_order_relaxed) + count,
+                          std::memory_order_relaxed);
+}
+
+void attach(Edge& edge) {
+  Cell& source = *edge.source;
+  if (source.first_reader != nullptr) {
+    source.first_reader->link = &edge.next;
+  } else if (source.is_exposed) {
+    list_exposed(&source, true);
+  }
+  edge.next = std::exchange(source.first_reader, &edge);
+  edge.link = &source.first_reader;
+  add_readers(source, 1);
+}
+
+void detach(Edge& edge) {
+  if (edge.link == nullptr) {
+    return;
+  }
+  *edge.link = edge.next;
+  if (edge.next != nullptr) {
+    edge.next->link = edge.link;
+  }
+  edge.link = nullptr;
+  add_readers(*edge.source, -1);
+  if (edge.source->first_reader == nullptr && edge.source->is_exposed) {
+    list_exposed(edge.source.get(), false);
+  }
+}
+
+/// Drops detached edges. A cell that dies of it hands its own to the loop here, so that a long
+/// chain is freed without recursion.
+void release(std::vector<Edge> edges) {
+  static thread_local std::vector<std::vector<Edge>>* backlog = nullptr;
+  if (backlog != nullptr) {
+    backlog->push_back(std::move(edges));
+    return;
+  }
+  std::vector<std::vector<Edge>> waiting;
+  backlog = &waiting;
+  for (edges.clear(); !waiting.empty(); edges.clear()) {
+    edges = std::move(waiting.back());
+    waiting.pop_back();
+  }
+  backlog = nullptr;
+}
+
+}  // namespace
+
+std::mutex& graph_mutex() {
+  return shared().mutex;
+}
+
+std::uint64_t start_walk() {
+  return ++shared().walks;
+}
+
+bool has_exposed_readers() {
+  return shared().has_exposed_readers.load(std::memory_order_relaxed);
+}
+
+const std::vector<Cell*>& exposed_cells_with_readers() {
+  return shared().exposed_with_readers;
+}
+
+ir::Span Edge::span() const {
+  return ir::span_of(reader->definition.shape, strides, offset);
+}
+
+void Edge::redirect(std::shared_ptr<Cell> copy, std::int64_t first) {
+  detach(*this);
+  source = std::move(copy);
+  offset -= first;
+  attach(*this);
+}
+
+Cell::~Cell() {
+  if (operands.empty()) {
+    return;
+  }
+  {
+    const std::scoped_lock lock(graph_mutex());
+    std::ranges::for_each(operands, detach);
+  }
+  release(std::move(operands));
+}
+
+std::int64_t Cell::bytes() const {
+  return (is_stored() ? elements.high - elements.low + 1 : definition.size()) * itemsize(dtype());
+}
+
+ir::Span Cell::addresses(ir::Span span) const {
+  const auto base = reinterpret_cast<std::intptr_t>(data.load());
+  return {base + span.low * itemsize(dtype()), base + (span.high + 1) * itemsize(dtype()) - 1};
+}
+
+void Cell::connect() {
+  constexpr std::int64_t saturated = std::int64_t{1} << 56;
+  const std::scoped_lock lock(graph_mutex());
+  depth = node_count = 1;
+  for (Edge& edge : operands) {
+    edge.reader = this;
+    if (const Cell* source = edge.source.get()) {
+      attach(edge);
+      is_traced = is_traced || source->is_traced;
+      depth = std::max(depth, source->depth + 1);
+      node_count += source->node_count;
+      held_bytes = std::min(held_bytes + source->held_bytes, saturated);
+    }
+  }
+}
+
+void Cell::store(runtime::Buffer result) {
+  std::vector<Edge> dropped;
+  {
+    const std::scoped_lock lock(graph_mutex());
+    if (is_stored()) {
+      return;
+    }
+    std::ranges::for_each(operands, detach);
+    dropped.swap(operands);
+    buffer = std::move(result);
+    elements = {0, definition.size() - 1};
+    depth = node_count = 0;
+    held_bytes = buffer.size();
+    data.store(buffer.data(), std::memory_order_release);
+  }
+  release(std::move(dropped));
+}
+
+void Cell::expose() {
+  if (!is_exposed) {
+    const std::scoped_lock lock(graph_mutex());
+    if (!is_exposed.exchange(true) && first_reader != nullptr) {
+      list_exposed(this, true);
+    }
+  }
+}
+
+std::shared_ptr<Cell> make_stored(DType dtype, std::int64_t size) {
+  auto cell = std::make_shared<Cell>();
+  cell->definition.dtype = dtype;
+  cell->buffer = runtime::Buffer(size * itemsize(dtype));
+  cell->elements = {0, size - 1};
+  cell->held_bytes = cell->buffer.size();
+  cell->data.store(cell->buffer.data(), std::memory_order_relaxed);
+  return cell;
+}
+
+Tensor Handle::whole(std::shared_ptr<Cell> cell, const Shape& shape) {
+  const DType dtype = cell->dtype();
+  return {std::move(cell), dtype, shape, ir::c_order_strides(shape)};
+}
+
+Tensor Handle::restride(Tensor x, Shape shape, Dims strides, std::int64_t shift) {
+  x.shape_ = std::move(shape);
+  x.strides_ = std::move(strides);
+  x.offset_ += x.size() == 0 ? 0 : shift;
+  return x;
+}
+
+Tensor Handle::read_only(Tensor x) {
+  x.writable_ = false;
+  return x;
+}
+
+Tensor Handle::as_result(Tensor x) {
+  if (x.ndim() == 0) {
+    x.cell_->is_scalar = true;
+    x.writable_ = false;
+  }
+  return x;
+}
+
+Edge Handle::to_edge(Tensor x) {
+  return {std::move(x.cell_), x.offset_, std::move(x.strides_)};
+}
+
+}  // namespace frit::engine

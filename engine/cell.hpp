@@ -1,0 +1,121 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include <frit/tensor.hpp>
+
+#include "ir/graph.hpp"
+#include "runtime/buffer.hpp"
+
+namespace frit::engine {
+
+/// Guards every cell's operands and readers. It is never held while compiling or computing.
+std::mutex& graph_mutex();
+
+/// How a number that is an operand reaches the kernel.
+enum class Binding : std::uint8_t {
+  parameter,
+  preferably_constant,  ///< faster as a constant, and gives the same bits either way
+  constant,
+};
+
+/// An operand of a pending cell: a view of another cell, or a number.
+struct Edge {
+  std::shared_ptr<Cell> source;
+  std::int64_t offset = 0;
+  Dims strides;
+  Scalar number;
+  Binding binding = Binding::parameter;
+
+  // The source's list of readers.
+  Cell* reader = nullptr;
+  Edge* next = nullptr;
+  Edge** link = nullptr;
+
+  /// The elements of the source that it reads.
+  ir::Span span() const;
+  /// Reads the same elements from a cell whose element 0 is this source's element `first`.
+  void redirect(std::shared_ptr<Cell> copy, std::int64_t first);
+};
+
+/// The array behind a tensor: a node that is pending until it is stored, once and in C order.
+struct Cell : std::enable_shared_from_this<Cell> {
+  Cell() = default;
+  Cell(const Cell&) = delete;
+  Cell& operator=(const Cell&) = delete;
+  ~Cell();
+
+  ir::Definition definition;
+  std::vector<Edge> operands;
+
+  std::atomic<std::byte*> data = nullptr;  ///< element 0, once stored
+  ir::Span elements;                       ///< that there is memory for
+  runtime::Buffer buffer;
+  std::shared_ptr<const void> owner;  ///< of borrowed memory
+
+  Edge* first_reader = nullptr;
+  std::atomic<int> reader_count = 0;
+  /// Its address is known outside, so other cells may lie over the same memory.
+  std::atomic<bool> is_exposed = false;
+  bool is_scalar = false;
+  bool is_traced = false;    ///< it depends on an argument of a function that is being compiled
+  bool was_reached = false;  ///< an evaluation has computed it on the way, and not stored it
+
+  // Upper bounds on the pending graph behind it.
+  int depth = 0;
+  int node_count = 0;
+  std::int64_t held_bytes = 0;
+
+  // For whoever is walking the graph.
+  std::uint64_t visit = 0;
+  int visit_number = 0;
+
+  DType dtype() const { return definition.dtype; }
+  bool is_stored() const { return data.load(std::memory_order_acquire) != nullptr; }
+  /// Whether a tensor refers to it, beyond the `known` references that the caller holds.
+  bool is_named(long known = 0) const { return weak_from_this().use_count() > reader_count + known; }
+  std::int64_t bytes() const;
+  /// The addresses of the first and last byte of these elements.
+  ir::Span addresses(ir::Span span) const;
+
+  /// Makes the operands known to their sources.
+  void connect();
+  /// Takes the result and lets go of the operands, unless another thread was first.
+  void store(runtime::Buffer result);
+  void expose();
+};
+
+std::shared_ptr<Cell> make_stored(DType dtype, std::int64_t size);
+
+/// A number that no earlier walk has marked cells with. The graph's mutex must be held.
+std::uint64_t start_walk();
+
+/// Whether any exposed cell has readers, and which. The list needs the graph's mutex.
+bool has_exposed_readers();
+const std::vector<Cell*>& exposed_cells_with_readers();
+
+/// The engine's way into a tensor.
+struct Handle {
+  static const std::shared_ptr<Cell>& cell(const Tensor& x) { return x.cell_; }
+  static std::int64_t offset(const Tensor& x) { return x.offset_; }
+  /// Null unless it is stored.
+  static std::byte* address(const Tensor& x) {
+    std::byte* data = x.cell_->data.load(std::memory_order_acquire);
+    return data == nullptr ? nullptr : data + x.offset_ * itemsize(x.dtype_);
+  }
+
+  /// A cell's elements in C order.
+  static Tensor whole(std::shared_ptr<Cell> cell, const Shape& shape);
+  /// Another view of the same cell, starting `shift` elements further on.
+  static Tensor restride(Tensor x, Shape shape, Dims strides, std::int64_t shift = 0);
+  static Tensor read_only(Tensor x);
+  /// Marks a 0-d result as one of NumPy's scalars.
+  static Tensor as_result(Tensor x);
+  /// Gives up the handle, so that it no longer names the cell.
+  static Edge to_edge(Tensor x);
+};
+
+}  // namespace frit::engine

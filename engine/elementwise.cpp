@@ -1,0 +1,182 @@
+#include <fmt/ranges.h>
+
+#include <array>
+#include <cmath>
+
+#include <frit/creation.hpp>
+#include <frit/elementwise.hpp>
+
+#include "engine/build.hpp"
+#include "engine/promotion.hpp"
+#include "engine/shape.hpp"
+#include "ir/error.hpp"
+#include "ir/evaluate.hpp"
+
+namespace frit {
+namespace {
+
+using namespace engine;
+
+// Smaller arrays than this would never repay compiling a kernel for one divisor.
+constexpr std::int64_t worth_a_constant = 4096;
+constexpr double largest_constant_exponent = 8;
+
+Shape common_shape(Op op, std::span<const Operand> operands) {
+  std::optional<Shape> shape = Shape{};
+  for (const Operand& operand : operands) {
+    if (shape && operand.tensor() != nullptr) {
+      shape = try_broadcast(*shape, operand.tensor()->shape());
+    }
+  }
+  if (!shape) {
+    std::vector<std::string> shapes;
+    for (const Operand& operand : operands) {
+      shapes.push_back(to_string(operand.tensor() != nullptr ? operand.tensor()->shape() : Shape{}));
+    }
+    fail("{}: cannot broadcast shapes {} together", info(op).name, fmt::join(shapes, " and "));
+  }
+  return std::move(*shape);
+}
+
+/// How the second operand of `op` is best given to the kernel when it is a number.
+Binding binding_of(Op op, Scalar number, const Shape& shape) {
+  if (op == Op::power) {
+    const double doubled = 2 * number.as<double>();
+    const bool is_simple =
+        doubled == std::trunc(doubled) && std::abs(doubled) <= 2 * largest_constant_exponent;
+    return is_simple ? Binding::constant : Binding::parameter;
+  }
+  const bool is_faster = op == Op::floor_divide || op == Op::remainder || op == Op::fmod ||
+                         op == Op::left_shift || op == Op::right_shift;
+  return is_faster && is_integer(number.dtype()) && shape.product() >= worth_a_constant
+             ? Binding::preferably_constant
+             : Binding::parameter;
+}
+
+/// A comparison of integers that no one dtype holds, which must still be exact.
+std::optional<Tensor> compare_across_ranges(Op op, std::span<Operand> operands, DType common,
+                                            const Shape& shape) {
+  for (const int side : {0, 1}) {
+    // The answer when this side is known to be below, or above, the other.
+    const auto answer = [&](bool is_below) {
+      std::array<Scalar, 2> pair{0, 0};
+      pair[side] = is_below ? -1 : 1;
+      return ir::evaluate(op, bool_, pair);
+    };
+    const Tensor* tensor = operands[side].tensor();
+    const Tensor* other = operands[1 - side].tensor();
+    if (tensor == nullptr && !fits(operands[side].number(), common)) {
+      return full(shape, answer(operands[side].number().as<double>() < 0));
+    }
+    if (tensor != nullptr && other != nullptr && is_signed(tensor->dtype()) && other->dtype() == uint64) {
+      Tensor is_negative = *tensor < 0;
+      operands[side] = astype(*tensor, uint64);
+      return where(std::move(is_negative), answer(true), apply(op, operands));
+    }
+  }
+  return std::nullopt;
+}
+
+Tensor checked_exponent(Operand exponent, DType dtype) {
+  Tensor value = asarray(std::move(exponent), dtype);
+  const Shape shape = value.shape();
+  Edge is_negative = edge_to(value < 0, shape);
+  return make_map({.dtype = dtype, .op = Op::check, .fault = ir::Fault::negative_power}, shape,
+                  edges(edge_to(std::move(value), shape), std::move(is_negative)));
+}
+
+bool may_be_negative(const Operand& operand) {
+  return operand.tensor() != nullptr ? is_signed(operand.tensor()->dtype())
+                                     : operand.number().as<double>() < 0;
+}
+
+/// Float16 is computed in a wider type and rounded after each operation, as NumPy does.
+DType working_dtype(Op op, DType dtype) {
+  if (dtype != float16 || op == Op::where || op == Op::nextafter) {
+    return dtype;
+  }
+  return op == Op::fma ? float64 : float32;
+}
+
+}  // namespace
+
+Tensor apply(Op op, std::span<Operand> operands) {
+  const OpInfo& row = info(op);
+  if (std::ssize(operands) != row.arity) {
+    fail("{} takes {} operands, not {}", row.name, row.arity, operands.size());
+  }
+  const Shape shape = common_shape(op, operands);
+  const std::size_t conditions = row.rule == TypeRule::select ? 1 : 0;
+  const DType dtype = computing_dtype(op, common_dtype(operands.subspan(conditions)));
+  if (row.rule == TypeRule::compare) {
+    if (std::optional<Tensor> result = compare_across_ranges(op, operands, dtype, shape)) {
+      return Handle::as_result(std::move(*result));
+    }
+  }
+  if (op == Op::power && is_signed(dtype) && may_be_negative(operands[1])) {
+    operands[1] = checked_exponent(std::move(operands[1]), dtype);
+  }
+
+  const DType working = working_dtype(op, dtype);
+  std::vector<Edge> converted;
+  converted.reserve(operands.size());
+  for (Operand& operand : operands) {
+    const bool is_condition = converted.size() < conditions;
+    const DType rounded = is_condition ? bool_ : dtype;
+    const DType passed = is_condition ? bool_ : working;
+    if (Tensor* tensor = operand.tensor()) {
+      converted.push_back(edge_to(with_dtype(with_dtype(std::move(*tensor), rounded), passed), shape));
+    } else {
+      const Scalar number = checked_cast(operand.number(), rounded).cast(passed);
+      converted.push_back(edge_to(
+          number, shape, converted.size() == 1 ? binding_of(op, number, shape) : Binding::parameter));
+    }
+  }
+  Tensor result = make_map({.dtype = ir::result_dtype(op, working), .op = op}, shape, std::move(converted));
+  return Handle::as_result(with_dtype(std::move(result), ir::result_dtype(op, dtype)));
+}
+
+Tensor apply(Op op, Operand x) {
+  return apply(op, {&x, 1});
+}
+
+Tensor apply(Op op, Operand a, Operand b) {
+  std::array operands{std::move(a), std::move(b)};
+  return apply(op, operands);
+}
+
+Tensor apply(Op op, Operand a, Operand b, Operand c) {
+  std::array operands{std::move(a), std::move(b), std::move(c)};
+  return apply(op, operands);
+}
+
+Tensor astype(Tensor x, DType dtype) {
+  const Shape shape = x.shape();
+  const bool is_scalar = x.is_scalar();
+  Tensor result = make_map({.dtype = dtype}, shape, edges(edge_to(std::move(x), shape)));
+  return is_scalar ? Handle::as_result(std::move(result)) : std::move(result);
+}
+
+Tensor clip(Tensor x, std::optional<Operand> low, std::optional<Operand> high) {
+  // A bound beyond the end of an integer dtype's range holds nothing back.
+  const auto is_open = [&](const std::optional<Operand>& bound, bool is_low) {
+    return !bound || (bound->tensor() == nullptr && !fits(bound->number(), x.dtype()) &&
+                      may_be_negative(*bound) == is_low);
+  };
+  std::vector<Operand> operands{x};
+  const bool has_low = !is_open(low, true);
+  const bool has_high = !is_open(high, false);
+  if (has_low) {
+    operands.push_back(std::move(*low));
+  }
+  if (has_high) {
+    operands.push_back(std::move(*high));
+  }
+  x = astype(std::move(x), common_dtype(operands));
+  if (has_low) {
+    x = maximum(std::move(x), std::move(operands[1]));
+  }
+  return has_high ? minimum(std::move(x), std::move(operands.back())) : std::move(x);
+}
+
+}  // namespace frit

@@ -1,0 +1,230 @@
+#include "engine/evaluate.hpp"
+
+#include <bit>
+#include <optional>
+
+#include <frit/creation.hpp>
+#include <frit/evaluation.hpp>
+
+#include "engine/build.hpp"
+#include "engine/plan.hpp"
+#include "ir/error.hpp"
+#include "ir/interpret.hpp"
+#include "ir/print.hpp"
+#include "runtime/thread_pool.hpp"
+
+namespace frit::engine {
+namespace {
+
+constexpr int most_pending_depth = 128;
+constexpr int most_pending_nodes = 512;
+constexpr std::int64_t most_held_bytes = std::int64_t{256} << 20;
+
+struct Workspace {
+  Capture capture;
+  std::vector<runtime::Buffer> results;
+};
+
+/// The loan of the thread's workspace, whose vectors keep their memory between evaluations.
+class Loan {
+public:
+  Loan() : workspace_(spare != nullptr ? std::exchange(spare, nullptr) : new Workspace) {}
+  Loan(const Loan&) = delete;
+  Loan& operator=(const Loan&) = delete;
+  ~Loan() {
+    workspace_->capture.clear();
+    workspace_->results.clear();
+    static thread_local const Sweeper sweeper;
+    if (spare == nullptr && !is_exiting) {
+      spare = workspace_.release();
+    }
+  }
+
+  Workspace* operator->() const { return workspace_.get(); }
+
+private:
+  struct Sweeper {
+    ~Sweeper() {
+      delete std::exchange(spare, nullptr);
+      is_exiting = true;
+    }
+  };
+
+  // Plain values, since static destructors may evaluate after the thread's own have run.
+  static inline thread_local Workspace* spare = nullptr;
+  static inline thread_local bool is_exiting = false;
+  std::unique_ptr<Workspace> workspace_;
+};
+
+void run(const Loan& loan) {
+  Capture& capture = loan->capture;
+  if (capture.outputs.empty()) {
+    return;
+  }
+  const std::shared_ptr<const Plan> plan = plan_for(capture.signature);
+  capture.frame.resize(plan->frame_size());
+  const bool is_write = capture.outputs[0]->definition.primitive == ir::Primitive::write;
+  for (std::size_t output = 0; !is_write && output < capture.outputs.size(); ++output) {
+    loan->results.emplace_back(capture.outputs[output]->bytes());
+    capture.frame[ir::Graph::output_slot(output)] =
+        std::bit_cast<std::uint64_t>(loan->results.back().data());
+  }
+  plan->run(capture.frame.data());
+  for (std::size_t output = 0; output < loan->results.size(); ++output) {
+    capture.outputs[output]->store(std::move(loan->results[output]));
+  }
+  loan->results.clear();
+}
+
+std::vector<Cell*> cells_of(std::span<const Tensor> tensors) {
+  std::vector<Cell*> cells;
+  for (const Tensor& tensor : tensors) {
+    cells.push_back(Handle::cell(tensor).get());
+  }
+  return cells;
+}
+
+/// The counts in a cell take shared nodes many times over. This corrects them, and judges.
+bool is_really_too_large(Cell& cell) {
+  const Loan loan;
+  loan->capture.take(std::array{&cell}, Capture::Purpose::look);
+  cell.node_count = loan->capture.pending_count;
+  cell.held_bytes = 0;
+  std::int64_t unnamed_bytes = 0;
+  for (const Capture::Input& input : loan->capture.inputs) {
+    cell.held_bytes += input.cell->bytes();
+    unnamed_bytes += input.cell->is_named(1) ? 0 : input.cell->buffer.size();
+  }
+  return cell.node_count > most_pending_nodes ||
+         (unnamed_bytes > most_held_bytes && unnamed_bytes / 4 > cell.bytes() && cell.depth > 4);
+}
+
+}  // namespace
+
+void evaluate(std::span<Cell* const> roots) {
+  for (const Cell* root : roots) {
+    if (root->is_traced) {
+      fail("a traced value cannot be read: it has no elements until the compiled function is called");
+    }
+  }
+  const Loan loan;
+  loan->capture.take(roots, Capture::Purpose::evaluate);
+  while (!loan->capture.reached_again.empty()) {
+    const std::vector<std::shared_ptr<Cell>> repeated = std::move(loan->capture.reached_again);
+    std::vector<Cell*> cells;
+    cells.reserve(repeated.size());
+    for (const std::shared_ptr<Cell>& cell : repeated) {
+      cells.push_back(cell.get());
+    }
+    try {
+      loan->capture.take(cells, Capture::Purpose::look);
+      run(loan);
+    } catch (const Error&) {
+      // The fault may be in an element that the roots do not need.
+      loan->results.clear();
+      loan->capture.take(roots, Capture::Purpose::look);
+      break;
+    }
+    loan->capture.take(roots, Capture::Purpose::evaluate);
+  }
+  run(loan);
+}
+
+void admit(Cell& cell) {
+  cell.connect();
+  const bool may_be_too_large =
+      cell.node_count > 2 * most_pending_nodes || cell.held_bytes > most_held_bytes;
+  if (cell.depth <= most_pending_depth && !may_be_too_large) {
+    return;
+  }
+  if (cell.is_traced) {
+    cell.definition.materialize = cell.depth > most_pending_depth;
+    cell.depth = cell.definition.materialize ? 0 : cell.depth;
+    cell.node_count = 0;
+  } else if (cell.depth > most_pending_depth || is_really_too_large(cell)) {
+    evaluate(std::array{&cell});
+  }
+}
+
+Tensor interpret(const Tensor& x) {
+  Tensor result = empty(x.shape(), x.dtype());
+  if (x.size() > 0) {
+    const Tensor dense = copy_of(x, x.dtype());
+    Capture capture;
+    capture.take(std::array{Handle::cell(dense).get()}, Capture::Purpose::look);
+    if (capture.outputs.empty()) {
+      return dense;
+    }
+    capture.frame[ir::Graph::output_slot(0)] = std::bit_cast<std::uint64_t>(Handle::address(result));
+    ir::interpret(capture.signature.decode(), capture.frame);
+    raise_fault(capture.frame[0]);
+  }
+  return result;
+}
+
+}  // namespace frit::engine
+
+namespace frit {
+
+using engine::Handle;
+
+void eval(std::span<const Tensor> tensors) {
+  if (tensors.size() != 1) {
+    engine::evaluate(engine::cells_of(tensors));
+  } else if (!tensors[0].is_evaluated()) {
+    engine::evaluate(std::array{Handle::cell(tensors[0]).get()});
+  }
+}
+
+Tensor materialize(Tensor x) {
+  const Shape shape = x.shape();
+  const DType dtype = x.dtype();
+  return engine::make_map({.dtype = dtype, .materialize = true}, shape,
+                          engine::edges(Handle::to_edge(std::move(x))));
+}
+
+std::string explain(std::span<const Tensor> tensors, Detail detail) {
+  engine::Capture capture;
+  capture.take(engine::cells_of(tensors), engine::Capture::Purpose::look);
+  if (capture.outputs.empty()) {
+    return "0 kernels: already evaluated\n";
+  }
+  const ir::Graph graph = capture.signature.decode();
+  const ir::Program program = ir::lower(graph, engine::machine());
+  std::vector<const ir::Nest*> nests;
+  nests.reserve(program.launches.size());
+  for (const ir::Launch& launch : program.launches) {
+    nests.push_back(&launch.nest);
+  }
+
+  std::string text = detail.ir ? ir::to_string(graph) + "\n" : "";
+  text += ir::to_string(program, graph, detail.ir);
+  if (detail.llvm) {
+    text += "\n" + codegen::llvm_text(nests, codegen::Target::current());
+  }
+  if (detail.assembly) {
+    text += "\n" + codegen::assembly_text(nests, codegen::Target::current());
+  }
+  return text;
+}
+
+std::string explain(const Tensor& tensor, Detail detail) {
+  return explain({&tensor, 1}, detail);
+}
+
+Counters counters() {
+  return engine::thread_counters();
+}
+
+int thread_count() {
+  return runtime::thread_count();
+}
+
+void set_thread_count(int count) {
+  if (count < 1 || count > runtime::max_threads) {
+    fail("the thread count must be from 1 to {}, not {}", runtime::max_threads, count);
+  }
+  runtime::set_thread_count(count);
+}
+
+}  // namespace frit

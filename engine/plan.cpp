@@ -1,0 +1,161 @@
+#include "engine/plan.hpp"
+
+#include <bit>
+#include <map>
+#include <string_view>
+#include <unordered_map>
+
+#include "engine/recent.hpp"
+#include "ir/error.hpp"
+#include "runtime/host.hpp"
+#include "runtime/thread_pool.hpp"
+
+namespace frit::engine {
+namespace {
+
+constexpr std::size_t most_plans = 2048;
+constexpr std::size_t most_nests = 1024;
+// After this many plans that differ only in optional constants, one general plan serves the rest.
+constexpr int most_variants = 4;
+
+using Words = std::vector<std::int64_t>;
+
+struct HashWords {
+  std::size_t operator()(const Words& words) const {
+    return std::hash<std::string_view>()(
+        {reinterpret_cast<const char*>(words.data()), words.size() * sizeof words[0]});
+  }
+};
+
+struct Caches {
+  Recent<std::unordered_map, Words, std::shared_ptr<const Plan>, HashWords> plans{most_plans};
+  Recent<std::unordered_map, Words, int, HashWords> variant_counts{most_plans};
+  Recent<std::map, ir::Nest, codegen::CompiledNest> nests{most_nests};
+};
+
+Caches& caches() {
+  static auto* const instance = new Caches;  // static destructors may still evaluate
+  return *instance;
+}
+
+std::vector<codegen::CompiledNest> code_for(const std::vector<ir::Launch>& launches) {
+  std::vector<codegen::CompiledNest> code;
+  std::vector<const ir::Nest*> missing;
+  const auto find_missing = [&](const ir::Nest& nest) {
+    return std::ranges::find_if(missing, [&](const ir::Nest* other) { return *other == nest; });
+  };
+  for (const ir::Launch& launch : launches) {
+    code.push_back(caches().nests.find(launch.nest).value_or(codegen::CompiledNest{}));
+    if (!code.back().code && find_missing(launch.nest) == missing.end()) {
+      missing.push_back(&launch.nest);
+    }
+  }
+  if (missing.empty()) {
+    return code;
+  }
+
+  const std::vector compiled = codegen::compile(missing, codegen::Target::current());
+  ++thread_counters().compilations;
+  for (std::size_t position = 0; position < code.size(); ++position) {
+    if (!code[position].code) {
+      code[position] = compiled[find_missing(launches[position].nest) - missing.begin()];
+      caches().nests.insert(launches[position].nest, code[position]);
+    }
+  }
+  return code;
+}
+
+void* thread_scratch(std::int64_t bytes) {
+  if (bytes == 0) {
+    return nullptr;
+  }
+  static thread_local runtime::Buffer scratch;
+  if (scratch.size() < bytes) {
+    scratch = runtime::Buffer(bytes);
+  }
+  return scratch.data();
+}
+
+}  // namespace
+
+const ir::Machine& machine() {
+  static const codegen::Target& target = codegen::Target::current();
+  static const ir::Machine machine{target.vector_bytes, target.vector_registers,
+                                   target.masked_element_bytes, runtime::cache_bytes()};
+  return machine;
+}
+
+Counters& thread_counters() {
+  static thread_local Counters counters;
+  return counters;
+}
+
+void raise_fault(std::uint64_t word) {
+  switch (static_cast<ir::Fault>(word)) {
+    case ir::Fault::none: return;
+    case ir::Fault::negative_power:
+      fail("power: an integer cannot be raised to a negative integer power");
+  }
+}
+
+Plan::Plan(const Signature& signature) : reducers_(signature.reducers) {
+  const ir::Graph graph = signature.decode();
+  program_ = ir::lower(graph, machine());
+  code_ = code_for(program_.launches);
+  kernel_count_ = program_.kernel_count();
+  can_fail_ = std::ranges::any_of(
+      graph.nodes, [](const ir::Node& node) { return node.fault != ir::Fault::none; });
+  for (ir::Launch& launch : program_.launches) {
+    launch.nest = {};
+  }
+}
+
+void Plan::run_launch(std::size_t position, std::uint64_t* frame) const {
+  const ir::Launch& launch = program_.launches[position];
+  const auto run_task = [&, function = code_[position].function](std::int64_t task) {
+    function(launch.arguments.data(), frame, task, thread_scratch(launch.scratch_bytes));
+  };
+  if (launch.is_worth_threads) {
+    runtime::parallel_for(launch.tasks, run_task);
+  } else {
+    for (std::int64_t task = 0; task < launch.tasks; ++task) {
+      run_task(task);
+    }
+  }
+  raise_fault(frame[0]);
+}
+
+void Plan::run(std::uint64_t* frame) const {
+  Counters& counters = thread_counters();
+  counters.kernels += kernel_count_;
+  std::vector<std::pair<int, runtime::Buffer>> live;  // and the last launch to use each
+  auto next = program_.temporaries.begin();
+  for (int launch = 0; launch < std::ssize(code_); ++launch) {
+    for (; next != program_.temporaries.end() && next->first_launch == launch; ++next) {
+      live.emplace_back(next->last_launch, runtime::Buffer(next->bytes()));
+      frame[next->slot] = std::bit_cast<std::uint64_t>(live.back().second.data());
+      counters.temporary_bytes += next->bytes();
+    }
+    run_launch(launch, frame);
+    std::erase_if(live, [&](const auto& entry) { return entry.first == launch; });
+  }
+}
+
+std::shared_ptr<const Plan> plan_for(const Signature& signature) {
+  if (auto cached = caches().plans.find(signature.words)) {
+    return std::move(*cached);
+  }
+  if (!signature.optional_constants.empty()) {
+    const Signature general = signature.generalized();
+    const int variants = caches().variant_counts.find(general.words).value_or(0);
+    if (variants == most_variants) {
+      return plan_for(general);
+    }
+    caches().variant_counts.insert(general.words, variants + 1);
+  }
+  auto plan = std::make_shared<const Plan>(signature);
+  caches().plans.insert(signature.words, plan);
+  return plan;
+}
+
+}  // namespace frit::engine

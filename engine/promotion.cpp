@@ -1,0 +1,86 @@
+#include "engine/promotion.hpp"
+
+#include <optional>
+
+#include "ir/error.hpp"
+
+namespace frit::engine {
+namespace {
+
+int category(DType dtype) {
+  return is_float(dtype) ? 2 : is_integer(dtype) ? 1 : 0;
+}
+
+bool is_negative(Scalar number) {
+  return number.as<double>() < 0;
+}
+
+}  // namespace
+
+DType default_dtype(Scalar number) {
+  if (!is_integer(number.dtype())) {
+    return is_float(number.dtype()) ? float64 : bool_;
+  }
+  return fits(number, int64) ? int64 : uint64;
+}
+
+DType common_dtype(std::span<const Operand> operands) {
+  std::optional<DType> strong;
+  DType weak = bool_;
+  for (const Operand& operand : operands) {
+    if (const Tensor* tensor = operand.tensor()) {
+      strong = promote_types(strong.value_or(bool_), tensor->dtype());
+    } else if (const DType alone = default_dtype(operand.number());
+               category(alone) > category(weak) || (weak == int64 && alone == uint64)) {
+      weak = alone;
+    }
+  }
+  return strong && category(*strong) >= category(weak) ? *strong : weak;
+}
+
+DType computing_dtype(Op op, DType common) {
+  const OpInfo& row = info(op);
+  const DType widened = common == bool_ ? int8 : common;
+  switch (row.rule) {
+    case TypeRule::number:
+      if (common == bool_) {
+        fail("{} is not defined for bool; use ^ or ~, or cast with astype", row.name);
+      }
+      return common;
+    case TypeRule::widen_bool: return widened;
+    case TypeRule::quotient: return is_float(common) ? common : float64;
+    case TypeRule::floating:
+    case TypeRule::test: return promote_types(common, float16);
+    case TypeRule::special: return promote_types(common, float32);
+    case TypeRule::logical: return bool_;
+    case TypeRule::bitwise:
+    case TypeRule::shift:
+    case TypeRule::count_bits:
+      if (is_float(common)) {
+        fail("{} needs integers or bools, and its operands come to {}", row.name, name(common));
+      }
+      return row.rule == TypeRule::bitwise ? common : widened;
+    case TypeRule::promote:
+    case TypeRule::compare:
+    case TypeRule::select: return common;
+    case TypeRule::internal: break;
+  }
+  fail("{} is internal to the compiler", row.name);
+}
+
+bool fits(Scalar number, DType dtype) {
+  if (!is_integer(number.dtype()) || !is_integer(dtype)) {
+    return true;
+  }
+  const Scalar converted = number.cast(dtype);
+  return converted.cast(number.dtype()) == number && is_negative(converted) == is_negative(number);
+}
+
+Scalar checked_cast(Scalar number, DType dtype) {
+  if (!fits(number, dtype)) {
+    fail("the integer {} is out of range for {}", to_string(number), name(dtype));
+  }
+  return number.cast(dtype);
+}
+
+}  // namespace frit::engine

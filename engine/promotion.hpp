@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+
+#include <frit/op.hpp>
+#include <frit/tensor.hpp>
+
+// NumPy 2's rules for dtypes.
+
+namespace frit::engine {
+
+/// What a bare number becomes on its own.
+DType default_dtype(Scalar number);
+
+/// Bare numbers are weak: they count only if they are of a higher kind than every tensor.
+DType common_dtype(std::span<const Operand> operands);
+
+/// The dtype that `op` computes in. Throws if it has no meaning for the common one.
+DType computing_dtype(Op op, DType common);
+
+/// False only for an integer that is outside an integer dtype's range.
+bool fits(Scalar number, DType dtype);
+/// Throws unless it fits.
+Scalar checked_cast(Scalar number, DType dtype);
+
+}  // namespace frit::engine

@@ -1,0 +1,106 @@
+#include <cstring>
+
+#include <frit/creation.hpp>
+#include <frit/evaluation.hpp>
+#include <frit/tensor.hpp>
+
+#include "engine/build.hpp"
+#include "engine/shape.hpp"
+#include "engine/write.hpp"
+#include "ir/error.hpp"
+
+namespace frit {
+
+using namespace engine;
+
+namespace {
+// Up to this size, a plain copy is done before threads could help or a kernel be compiled.
+constexpr std::int64_t longest_plain_copy = 1 << 20;
+}  // namespace
+
+Tensor::Tensor() : Tensor(empty({0})) {}
+
+Tensor::Tensor(std::shared_ptr<Cell> cell, DType dtype, Shape shape, Dims strides)
+    : cell_(std::move(cell)), shape_(std::move(shape)), strides_(std::move(strides)), dtype_(dtype) {}
+
+std::int64_t Tensor::shape(int axis) const {
+  return shape_[checked_axis("shape", axis, ndim())];
+}
+
+bool Tensor::is_evaluated() const {
+  return cell_->is_stored();
+}
+
+bool Tensor::is_contiguous() const {
+  std::int64_t expected = 1;
+  for (int axis = ndim() - 1; axis >= 0; --axis) {
+    if (shape_[axis] != 1 && strides_[axis] != expected) {
+      return size() == 0;
+    }
+    expected *= shape_[axis];
+  }
+  return true;
+}
+
+bool Tensor::is_scalar() const {
+  return ndim() == 0 && cell_->is_scalar;
+}
+
+Tensor Tensor::copy() const {
+  if (is_evaluated() && is_contiguous() && nbytes() <= longest_plain_copy) {
+    Tensor result = empty(shape_, dtype_);
+    std::memcpy(Handle::address(result), Handle::address(*this), nbytes());
+    return result;
+  }
+  Tensor result = copy_of(*this, dtype_);
+  if (!cell_->is_traced) {
+    eval(result);
+  }
+  return result;
+}
+
+Scalar Tensor::item() const {
+  if (size() != 1) {
+    fail("only a tensor of one element has a single value, and this one has shape {}",
+         to_string(shape_));
+  }
+  if (!is_evaluated() && !cell_->is_traced && cell_->definition.size() > 1) {
+    return copy().item();
+  }
+  eval({this, 1});
+  return Scalar::read(dtype_, Handle::address(*this));
+}
+
+const void* Tensor::raw_data() const {
+  eval({this, 1});
+  cell_->expose();
+  return Handle::address(*this);
+}
+
+void* Tensor::mutable_raw_data() const {
+  if (!writable_) {
+    fail("the tensor is read-only: ask for const elements");
+  }
+  raw_data();
+  protect_readers(*this);
+  return Handle::address(*this);
+}
+
+void Tensor::require_dtype(DType wanted) const {
+  if (wanted != dtype_) {
+    fail("the elements are {}, not {}", name(dtype_), name(wanted));
+  }
+}
+
+void Tensor::require_rank(int wanted) const {
+  if (wanted != ndim()) {
+    fail("a tensor of shape {} does not take {} indices", to_string(shape_), wanted);
+  }
+}
+
+Tensor Tensor::dense_as(DType wanted) const {
+  const bool is_whole = is_evaluated() || size() == cell_->definition.size();
+  return wanted == dtype_ && is_contiguous() && is_whole ? *this : copy_of(*this, wanted);
+}
+
+}  // namespace frit
