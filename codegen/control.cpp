@@ -8,27 +8,27 @@
 namespace frit::codegen {
 namespace {
 
-Values flatten(const Progress& progress) {
-  Values values = progress.carried;
+Tuple flatten(const Progress& progress) {
+  Tuple values = progress.carried;
   values.push_back(progress.position);
   return values;
 }
 
-Progress unflatten(Values values) {
+Progress unflatten(Tuple values) {
   Value position = std::move(values.back());
   values.pop_back();
   return {std::move(position), std::move(values)};
 }
 
-Values start_phis(const Values& firsts, llvm::BasicBlock* from) {
-  Values phis;
+Tuple start_phis(const Tuple& firsts, llvm::BasicBlock* from) {
+  Tuple phis;
   for (const Value& first : firsts) {
     phis.push_back(start_phi(first, from));
   }
   return phis;
 }
 
-void add_incomings(const Values& phis, const Values& values, llvm::BasicBlock* from) {
+void add_incomings(const Tuple& phis, const Tuple& values, llvm::BasicBlock* from) {
   for (std::size_t position = 0; position < phis.size(); ++position) {
     add_incoming(phis[position], values[position], from);
   }
@@ -37,7 +37,7 @@ void add_incomings(const Values& phis, const Values& values, llvm::BasicBlock* f
 }  // namespace
 
 Progress count_up(const Progress& start, const Value& end, std::int64_t step, std::int64_t least,
-                  llvm::function_ref<Values(const Progress&)> body) {
+                  llvm::function_ref<Tuple(const Progress&)> body) {
   Builder& builder = *end.builder;
   const Value last = end - least;
   std::optional<std::int64_t> steps;
@@ -58,7 +58,7 @@ Progress count_up(const Progress& start, const Value& end, std::int64_t step, st
   }
 
   builder.SetInsertPoint(loop);
-  const Values phis = start_phis(flatten(start), before);
+  const Tuple phis = start_phis(flatten(start), before);
   const Progress current = unflatten(phis);
   Progress next{.carried = body(current)};
   next.position = current.position + step;
@@ -71,12 +71,12 @@ Progress count_up(const Progress& start, const Value& end, std::int64_t step, st
   if (steps) {
     return {start.position + *steps * step, next.carried};
   }
-  const Values results = start_phis(flatten(start), before);
+  const Tuple results = start_phis(flatten(start), before);
   add_incomings(results, flatten(next), latch);
   return unflatten(results);
 }
 
-Values choose(const Value& condition, const Values& if_true, llvm::function_ref<Values()> if_false) {
+Tuple choose(const Value& condition, const Tuple& if_true, llvm::function_ref<Tuple()> if_false) {
   if (const auto known = known_constant(condition)) {
     return known->as<bool>() ? if_true : if_false();
   }
@@ -87,12 +87,12 @@ Values choose(const Value& condition, const Values& if_true, llvm::function_ref<
   builder.CreateCondBr(condition.parts[0], after, otherwise);
 
   builder.SetInsertPoint(otherwise);
-  const Values others = if_false();
+  const Tuple others = if_false();
   llvm::BasicBlock* otherwise_end = builder.GetInsertBlock();
   builder.CreateBr(after);
 
   builder.SetInsertPoint(after);
-  Values results = start_phis(if_true, before);
+  Tuple results = start_phis(if_true, before);
   add_incomings(results, others, otherwise_end);
   return results;
 }

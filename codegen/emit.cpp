@@ -32,10 +32,10 @@ Value lane_numbers(Builder& builder, DType dtype, Width width) {
   return numbers;
 }
 
-Values call(const ir::Function& function, Values arguments) {
+Tuple call(const ir::Function& function, Tuple arguments) {
   Builder& builder = *arguments[0].builder;
   const Width width = arguments[0].width();
-  return function.run(std::move(arguments), [&](const auto& instruction, const Values& operands) {
+  return function.run(std::move(arguments), [&](const auto& instruction, const Tuple& operands) {
     return instruction.kind == ir::Function::Instruction::Kind::constant
                ? builder.constant(instruction.value, width)
                : emit_operation(instruction.op, instruction.dtype, operands);
@@ -43,10 +43,10 @@ Values call(const ir::Function& function, Values arguments) {
 }
 
 /// Combines the accumulators' parts, and then halves of their lanes, until `lanes` are left.
-Values narrow(const ir::Monoid& monoid, Values accumulators, int lanes) {
+Tuple narrow(const ir::Monoid& monoid, Tuple accumulators, int lanes) {
   while (accumulators[0].width() != Width{lanes, 1}) {
     const Width width = accumulators[0].width();
-    Values operands(2 * accumulators.size());
+    Tuple operands(2 * accumulators.size());
     for (std::size_t which = 0; which < accumulators.size(); ++which) {
       Value& value = accumulators[which];
       if (width.parts == 1) {
@@ -56,7 +56,7 @@ Values narrow(const ir::Monoid& monoid, Values accumulators, int lanes) {
       operands[accumulators.size() + which] = {value.builder, value.dtype, {value.parts[1]}};
       value.parts.erase(value.parts.begin(), value.parts.begin() + 2);
     }
-    const Values combined = call(monoid.combine, operands);
+    const Tuple combined = call(monoid.combine, operands);
     for (std::size_t which = 0; which < accumulators.size(); ++which) {
       accumulators[which].parts.push_back(combined[which].parts[0]);
     }
@@ -116,7 +116,8 @@ private:
       llvm::BasicBlock& entry = function_.getEntryBlock();
       llvm::IRBuilder<> at_entry(&entry, entry.begin());
       llvm::Type* word = at_entry.getInt64Ty();
-      loaded = at_entry.CreateLoad(word, at_entry.CreateConstGEP1_64(word, arguments(), quantity.value));
+      loaded =
+          at_entry.CreateLoad(word, at_entry.CreateConstGEP1_64(word, arguments(), quantity.value));
     }
     return integer(loaded);
   }
@@ -124,7 +125,8 @@ private:
   void open_streams(Scope& scope) {
     std::vector<Expression::Kind> kinds(nest_.streams.size(), Expression::Kind::load);
     for (const Expression& expression : nest_.expressions) {
-      if (expression.kind == Expression::Kind::parameter || expression.kind == Expression::Kind::index) {
+      if (expression.kind == Expression::Kind::parameter ||
+          expression.kind == Expression::Kind::index) {
         kinds[nest_.addresses[expression.source].stream] = expression.kind;
       }
     }
@@ -134,7 +136,8 @@ private:
         scope.positions.push_back(quantity(stream.offset).parts[0]);
         continue;
       }
-      llvm::Value* word = builder_.CreateGEP(builder_.getInt64Ty(), frame(), quantity(stream.slot).parts);
+      llvm::Value* word =
+          builder_.CreateGEP(builder_.getInt64Ty(), frame(), quantity(stream.slot).parts[0]);
       scope.positions.push_back(
           kinds[id] == Expression::Kind::parameter
               ? word
@@ -169,7 +172,8 @@ private:
   /// The stream's place; with no stride if it is the same in every lane.
   Place place_of(int stream, const Scope& scope) {
     const auto stride = stride_of(stream, scope.vector_variable);
-    return {scope.positions[stream], nest_.streams[stream].dtype, stride ? stride->parts[0] : nullptr};
+    return {scope.positions[stream], nest_.streams[stream].dtype,
+            stride ? stride->parts[0] : nullptr};
   }
 
   /// The expression in every lane. A uniform one is broadcast where it was computed, not in a loop.
@@ -219,7 +223,7 @@ private:
     const bool varies = std::ranges::any_of(expression.operands, [&](ir::ExpressionId operand) {
       return values_[operand].width() != Width{};
     });
-    Values operands;
+    Tuple operands;
     for (const ir::ExpressionId operand : expression.operands) {
       operands.push_back(widened(operand, varies ? scope.lanes.width : Width{}));
     }
@@ -228,7 +232,8 @@ private:
     }
     const Value failed = varies && scope.lanes.mask ? operands[1] & *scope.lanes.mask : operands[1];
     if_rare(builder_, any_element(failed), [&] {
-      builder_.CreateStore(builder_.getInt64(static_cast<std::uint64_t>(expression.fault)), frame())
+      builder_
+          .CreateStore(builder_.getInt64(static_cast<std::uint64_t>(expression.fault)), frame())
           ->setAtomic(llvm::AtomicOrdering::Monotonic);
     });
     return operands[0];
@@ -239,7 +244,8 @@ private:
     switch (expression.kind) {
       case Expression::Kind::constant: return builder_.constant(expression.value);
       case Expression::Kind::parameter:
-      case Expression::Kind::load: return emit_load(nest_.addresses[expression.source], scope, records);
+      case Expression::Kind::load:
+        return emit_load(nest_.addresses[expression.source], scope, records);
       case Expression::Kind::index:
         return emit_index(nest_.addresses[expression.source], expression.dtype, scope);
       case Expression::Kind::accumulator: return accumulators_[expression.source][expression.which];
@@ -256,12 +262,14 @@ private:
   std::pair<Place, Lanes> scratch_place(const Step& step, const Scope& scope) {
     const bool is_along_lanes = scope.vector_variable == scope.innermost;
     const Value& position = counters_[scope.innermost].position;
-    const Place row{builder_.CreatePtrAdd(scratch(), quantity(nest_.scratch_rows[step.target]).parts[0]),
-                    nest_.expressions[step.expression].dtype, builder_.getInt64(1)};
+    const Place row{
+        builder_.CreatePtrAdd(scratch(), quantity(nest_.scratch_rows[step.target]).parts[0]),
+        nest_.expressions[step.expression].dtype, builder_.getInt64(1)};
     if (is_along_lanes) {
       return {row.moved(builder_, position.parts[0]), scope.lanes};
     }
-    return {row.moved(builder_, (position * scope.lanes.width.elements()).parts[0]), {scope.lanes.width}};
+    return {row.moved(builder_, (position * scope.lanes.width.elements()).parts[0]),
+            {scope.lanes.width}};
   }
 
   void emit_steps(const std::vector<Step>& steps, const Scope& scope) {
@@ -270,11 +278,13 @@ private:
     for (const Step& step : steps) {
       switch (step.kind) {
         case Step::Kind::compute:
-          values_[step.expression] = emit_expression(nest_.expressions[step.expression], scope, records);
+          values_[step.expression] =
+              emit_expression(nest_.expressions[step.expression], scope, records);
           break;
         case Step::Kind::store: {
           const ir::Address address = nest_.addresses[step.target];
-          stored_fields[address.stream][address.delta] = widened(step.expression, scope.lanes.width);
+          stored_fields[address.stream][address.delta] =
+              widened(step.expression, scope.lanes.width);
           break;
         }
         case Step::Kind::spill: {
@@ -299,36 +309,38 @@ private:
 
   /// Applies `update` to the accumulators of each of the loop's folds.
   template <class Update>
-  Values for_each_fold(const Loop& loop, const Values& carried, const Update& update) {
-    Values updated;
+  Tuple for_each_fold(const Loop& loop, const Tuple& carried, const Update& update) {
+    Tuple updated;
     for (const int id : loop.folds) {
       const auto first = carried.begin() + std::ssize(updated);
-      const Values next = update(id, Values(first, first + std::ssize(nest_.folds[id].monoid->start)));
+      const Tuple next =
+          update(id, Tuple(first, first + std::ssize(nest_.folds[id].monoid->start)));
       updated.insert(updated.end(), next.begin(), next.end());
     }
     return updated;
   }
 
   /// One step of a loop, from the accumulators before it to those after.
-  Values emit_body(const Loop& loop, Scope scope, const Progress& progress) {
+  Tuple emit_body(const Loop& loop, Scope scope, const Progress& progress) {
     Counter& counter = counters_[loop.variable];
     counter.position = progress.position;
     scope.innermost = loop.variable;
     advance_streams(scope, loop.variable, progress.position);
     emit_steps(loop.body, scope);
 
-    return for_each_fold(loop, progress.carried, [&](int id, const Values& before) {
-      Values values;
+    return for_each_fold(loop, progress.carried, [&](int id, const Tuple& before) {
+      Tuple values;
       for (const ir::ExpressionId value : nest_.folds[id].values) {
         values.push_back(widened(value, scope.lanes.width));
       }
       const auto take_step = [&] {
-        Values operands = before;
+        Tuple operands = before;
         operands.insert(operands.end(), values.begin(), values.end());
         return call(*nest_.folds[id].step, operands);
       };
       // Most rows are one block, and then the careful combination of blocks is not needed at all.
-      Values after = loop.block > 0 ? choose(counter.position == counter.begin, values, take_step) : take_step();
+      Tuple after = loop.block > 0 ? choose(counter.position == counter.begin, values, take_step)
+                                   : take_step();
       if (scope.lanes.mask && scope.vector_variable == loop.variable) {
         for (std::size_t which = 0; which < after.size(); ++which) {
           after[which] = select(*scope.lanes.mask, after[which], before[which]);
@@ -341,22 +353,23 @@ private:
   Progress emit_pace(const Loop& loop, ir::Pace pace, const Scope& outer, const Progress& start,
                      const Value& end) {
     const std::int64_t step = loop.block > 0 ? loop.block : pace.elements();
-    return count_up(start, end, step, pace.masked ? 1 : pace.elements(), [&](const Progress& progress) {
-      Scope scope = outer;
-      if (loop.block > 0) {
-        counters_[loop.variable].block_end = earlier(progress.position + step, end);
-      }
-      if (pace.lanes > 1) {
-        scope.vector_variable = loop.variable;
-        scope.lanes = {{pace.lanes, pace.parts}};
-      }
-      if (pace.masked) {
-        const Value left = convert(end - progress.position, int32);
-        scope.lanes.mask = lane_numbers(builder_, int32, scope.lanes.width) <
-                           builder_.splat(left, scope.lanes.width);
-      }
-      return emit_body(loop, std::move(scope), progress);
-    });
+    return count_up(start, end, step, pace.masked ? 1 : pace.elements(),
+                    [&](const Progress& progress) {
+                      Scope scope = outer;
+                      if (loop.block > 0) {
+                        counters_[loop.variable].block_end = earlier(progress.position + step, end);
+                      }
+                      if (pace.lanes > 1) {
+                        scope.vector_variable = loop.variable;
+                        scope.lanes = {{pace.lanes, pace.parts}};
+                      }
+                      if (pace.masked) {
+                        const Value left = convert(end - progress.position, int32);
+                        scope.lanes.mask = lane_numbers(builder_, int32, scope.lanes.width) <
+                                           builder_.splat(left, scope.lanes.width);
+                      }
+                      return emit_body(loop, std::move(scope), progress);
+                    });
   }
 
   static Value earlier(const Value& a, const Value& b) { return select(a < b, a, b); }
@@ -375,11 +388,13 @@ private:
   }
 
   /// Runs the last pace up to an aligned address, then the others, and then the last once more.
-  void emit_aligning_loop(const Loop& loop, const Scope& scope, const Value& begin, const Value& end) {
+  void emit_aligning_loop(const Loop& loop, const Scope& scope, const Value& begin,
+                          const Value& end) {
     Scope at_begin = scope;
     advance_streams(at_begin, loop.variable, begin);
     const int stream = nest_.addresses[*loop.aligned_address].stream;
-    const Value address = integer(builder_.CreatePtrToInt(at_begin.positions[stream], builder_.getInt64Ty()));
+    const Value address =
+        integer(builder_.CreatePtrToInt(at_begin.positions[stream], builder_.getInt64Ty()));
     const Value head = (-address & (cache_line_bytes - 1)) / itemsize(nest_.streams[stream].dtype);
     const Value head_end = earlier(begin + head * quantity(nest_.bypasses_cache), end);
 
@@ -425,8 +440,9 @@ private:
     for (std::size_t next = 1; next <= loop.paces.size(); ++next) {
       progress = emit_pace(loop, loop.paces[next - 1], scope, progress, end);
       const int lanes = next < loop.paces.size() ? loop.paces[next].lanes : 1;
-      progress.carried = for_each_fold(loop, progress.carried, [&](int id, const Values& carried) {
-        return accumulators_[id] = is_vector ? narrow(*nest_.folds[id].monoid, carried, lanes) : carried;
+      progress.carried = for_each_fold(loop, progress.carried, [&](int id, const Tuple& carried) {
+        return accumulators_[id] =
+                   is_vector ? narrow(*nest_.folds[id].monoid, carried, lanes) : carried;
       });
     }
   }
@@ -434,9 +450,9 @@ private:
   const ir::Nest& nest_;
   llvm::Function& function_;
   Builder builder_;
-  Values values_;                     // by expression
-  std::vector<Values> accumulators_;  // by fold, after its loop
-  std::vector<Counter> counters_;     // by variable
+  Tuple values_;                     // by expression
+  std::vector<Tuple> accumulators_;  // by fold, after its loop
+  std::vector<Counter> counters_;    // by variable
   std::map<std::int64_t, llvm::Value*> loaded_arguments_;
   std::map<std::pair<llvm::Value*, int>, llvm::Value*> broadcasts_;
 };
@@ -449,7 +465,8 @@ void emit_nest(const ir::Nest& nest, const std::string& name, llvm::Module& modu
   auto* type = llvm::FunctionType::get(
       types.getVoidTy(), {types.getPtrTy(), types.getPtrTy(), types.getInt64Ty(), types.getPtrTy()},
       /*isVarArg=*/false);
-  Emitter(nest, *llvm::Function::Create(type, llvm::Function::ExternalLinkage, name, module), target)
+  Emitter(nest, *llvm::Function::Create(type, llvm::Function::ExternalLinkage, name, module),
+          target)
       .run();
 }
 

@@ -126,7 +126,8 @@ Value load(Builder& builder, const Place& place, const Lanes& lanes) {
   } else if (place.known_stride() == -1) {
     for (int part = 0; part < lanes.width.parts; ++part) {
       llvm::Value* pointer = place.moved(builder, 1 - (part + 1) * width).pointer;
-      parts[part] = builder.CreateVectorReverse(builder.CreateAlignedLoad(type, pointer, unaligned));
+      parts[part] =
+          builder.CreateVectorReverse(builder.CreateAlignedLoad(type, pointer, unaligned));
     }
   } else {
     for_each_element(builder, place, lanes.width, [&](llvm::Value* pointer, int part, int lane) {
@@ -186,7 +187,8 @@ void Stores::add(const Place& place, const std::map<std::int64_t, Value>& fields
   };
 
   const std::int64_t count = std::ssize(fields);
-  if (width.lanes > 1 && count > 1 && place.known_stride() == count && fields.rbegin()->first == count - 1) {
+  if (width.lanes > 1 && count > 1 && place.known_stride() == count &&
+      fields.rbegin()->first == count - 1) {
     Vectors vectors;
     for (const auto& [position, value] : fields) {
       vectors.push_back(to_memory(value)[0]);
@@ -234,7 +236,8 @@ void Stores::store(const Run& run, bool bypass) {
       instruction->setAlignment(llvm::Align(alignment_of(builder_, vector)));
       instruction->setMetadata(
           llvm::LLVMContext::MD_nontemporal,
-          llvm::MDNode::get(builder_.getContext(), llvm::ConstantAsMetadata::get(builder_.getInt32(1))));
+          llvm::MDNode::get(builder_.getContext(),
+                            llvm::ConstantAsMetadata::get(builder_.getInt32(1))));
     }
   }
 }
@@ -253,7 +256,8 @@ void Stores::emit(llvm::Value* bypass) {
   }
   const std::array ways{builder_.block("cached"), builder_.block("streamed")};
   llvm::BasicBlock* after = builder_.block("stored");
-  builder_.CreateCondBr(builder_.CreateIsNotNull(builder_.CreateOr(misalignments)), ways[0], ways[1]);
+  builder_.CreateCondBr(builder_.CreateIsNotNull(builder_.CreateOr(misalignments)), ways[0],
+                        ways[1]);
   for (llvm::BasicBlock* way : ways) {
     builder_.SetInsertPoint(way);
     for (const Run& run : bypassing_) {

@@ -50,13 +50,15 @@ Tensor make_map(ir::Definition definition, const Shape& shape, std::vector<Edge>
   definition.shape = shape;
   if (shape.size() > 1) {
     std::array<const Dims*, 3> strides{};
-    std::ranges::transform(operands, strides.begin(), [](const Edge& edge) { return &edge.strides; });
+    std::ranges::transform(operands, strides.begin(),
+                           [](const Edge& edge) { return &edge.strides; });
     const Dims order = memory_order(shape, std::span(strides).first(operands.size()));
     if (!std::ranges::is_sorted(order)) {
       reorder_axes(definition, operands, order);
       const Shape stored = definition.shape;
-      return transpose(Handle::whole(make_pending(std::move(definition), std::move(operands)), stored),
-                       inverse(order));
+      return transpose(
+          Handle::whole(make_pending(std::move(definition), std::move(operands)), stored),
+          inverse(order));
     }
   }
   return Handle::whole(make_pending(std::move(definition), std::move(operands)), shape);
@@ -67,9 +69,10 @@ Tensor copy_of(Tensor x, DType dtype) {
   if (x.size() == 0) {
     return empty(shape, dtype);
   }
-  return Handle::whole(make_pending({.primitive = ir::Primitive::map, .dtype = dtype, .shape = shape},
-                                    edges(edge_to(std::move(x), shape))),
-                       shape);
+  return Handle::whole(
+      make_pending({.primitive = ir::Primitive::map, .dtype = dtype, .shape = shape},
+                   edges(edge_to(std::move(x), shape))),
+      shape);
 }
 
 Tensor with_dtype(Tensor x, DType dtype) {

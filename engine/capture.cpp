@@ -41,7 +41,9 @@ ir::Graph Signature::decode() const {
 
   for (auto next = words.begin(); next != last - output_count;) {
     const auto header = std::bit_cast<Header>(*next++);
-    const auto take_dims = [&] { return Dims(std::span(std::exchange(next, next + header.rank), header.rank)); };
+    const auto take_dims = [&] {
+      return Dims(std::span(std::exchange(next, next + header.rank), header.rank));
+    };
     ir::Node node{{header.primitive, header.dtype, header.op, header.fault, header.materialize != 0,
                    header.reduced_axes}};
     node.slot = static_cast<int>(*next++);
@@ -80,7 +82,7 @@ void Capture::clear() {
   inputs.clear();
   input_nodes_.clear();
   outputs.clear();
-  reached_again.clear();
+  to_store_first.clear();
   first_reached_.clear();
   stack_.clear();
   pending_count = node_count_ = 0;
@@ -108,7 +110,7 @@ void Capture::take(std::span<Cell* const> roots, Purpose purpose) {
 
   // If cells were reached again, they are stored first and this evaluation starts over.
   for (Cell* cell : first_reached_) {
-    cell->was_reached = cell->was_reached || reached_again.empty();
+    cell->was_reached = cell->was_reached || to_store_first.empty();
   }
   for (const Cell* output : outputs) {
     signature.words.push_back(output->visit_number);
@@ -131,25 +133,29 @@ void Capture::walk(Cell& root, Purpose purpose) {
     const std::shared_ptr<Cell>& source = cell->operands[next++].source;
     if (source && source->visit != walk_ && !source->operands.empty()) {
       // The roots were marked by the walk before this one.
-      if (purpose == Purpose::evaluate && source->visit != walk_ - 1) {
-        note_reached(source);
+      if (purpose != Purpose::look && source->visit != walk_ - 1) {
+        note_reached(source, purpose);
       }
       stack_.emplace_back(source.get(), 0);
     }
   }
 }
 
-void Capture::note_reached(const std::shared_ptr<Cell>& cell) {
-  const bool is_behind_another =
-      !reached_again.empty() && reached_again.back()->visit != walk_;
-  if (cell->was_reached && !is_behind_another) {
-    reached_again.push_back(cell);
-  } else if (cell->is_named() && is_worth_storing(*cell)) {
+void Capture::note_reached(const std::shared_ptr<Cell>& cell, Purpose purpose) {
+  const bool is_behind_another = !to_store_first.empty() && to_store_first.back()->visit != walk_;
+  if (is_behind_another || cell->is_traced) {
+    return;
+  }
+  const bool is_wanted = cell->is_named() && is_worth_storing(*cell);
+  if (cell->was_reached || (is_wanted && purpose == Purpose::trace)) {
+    to_store_first.push_back(cell);
+  } else if (is_wanted) {
     first_reached_.push_back(cell.get());
   }
 }
 
-ir::NodeId Capture::add_node(const ir::Definition& definition, int slot, std::size_t operand_count) {
+ir::NodeId Capture::add_node(const ir::Definition& definition, int slot,
+                             std::size_t operand_count) {
   const Header header{definition.primitive,
                       definition.dtype,
                       definition.op,

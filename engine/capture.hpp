@@ -37,10 +37,14 @@ public:
   std::vector<Input> inputs;
   std::vector<Cell*> outputs;  ///< those of the roots that were pending, each once
   int pending_count = 0;
-  /// Pending cells that are worth storing, because an earlier evaluation computed them too.
-  std::vector<std::shared_ptr<Cell>> reached_again;
+  /// Pending cells on the way that would otherwise be computed again and again.
+  std::vector<std::shared_ptr<Cell>> to_store_first;
 
-  enum class Purpose : std::uint8_t { look, evaluate };
+  enum class Purpose : std::uint8_t {
+    look,
+    evaluate,  ///< named cells are to be stored when a second evaluation reaches them
+    trace,     ///< named cells are to be stored unless they are traced
+  };
   void take(std::span<Cell* const> roots, Purpose purpose);
   /// Lets go of the cells.
   void clear();
@@ -52,7 +56,7 @@ private:
   };
 
   void walk(Cell& root, Purpose purpose);
-  void note_reached(const std::shared_ptr<Cell>& cell);
+  void note_reached(const std::shared_ptr<Cell>& cell, Purpose purpose);
   Read add_operand(const Edge& edge);
   Read add_input(const Edge& edge);
   ir::NodeId add_node(const ir::Definition& definition, int slot, std::size_t operand_count);

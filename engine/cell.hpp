@@ -76,7 +76,9 @@ struct Cell : std::enable_shared_from_this<Cell> {
   DType dtype() const { return definition.dtype; }
   bool is_stored() const { return data.load(std::memory_order_acquire) != nullptr; }
   /// Whether a tensor refers to it, beyond the `known` references that the caller holds.
-  bool is_named(long known = 0) const { return weak_from_this().use_count() > reader_count + known; }
+  bool is_named(long known = 0) const {
+    return weak_from_this().use_count() > reader_count + known;
+  }
   std::int64_t bytes() const;
   /// The addresses of the first and last byte of these elements.
   ir::Span addresses(ir::Span span) const;

@@ -35,7 +35,8 @@ std::int64_t arange_length(Scalar start, Scalar stop, Scalar step) {
   if (wide(step) == 0) {
     fail("arange: the step cannot be zero");
   }
-  const bool has_float = is_float(start.dtype()) || is_float(stop.dtype()) || is_float(step.dtype());
+  const bool has_float =
+      is_float(start.dtype()) || is_float(stop.dtype()) || is_float(step.dtype());
   const long double length =
       std::ceil(has_float ? (stop.as<double>() - start.as<double>()) / step.as<double>()
                           : (wide(stop) - wide(start)) / wide(step));
@@ -70,7 +71,8 @@ Tensor full(const Shape& shape, Operand value, std::optional<DType> dtype) {
 }
 
 Tensor empty_like(const Tensor& x, std::optional<DType> dtype) {
-  return laid_out_like(x, [&](const Shape& shape, const Dims&) { return empty(shape, dtype.value_or(x.dtype())); });
+  return laid_out_like(
+      x, [&](const Shape& shape, const Dims&) { return empty(shape, dtype.value_or(x.dtype())); });
 }
 
 Tensor zeros_like(const Tensor& x, std::optional<DType> dtype) {
@@ -95,7 +97,8 @@ Tensor arange(Scalar stop, std::optional<DType> dtype) {
 }
 
 Tensor arange(Scalar start, Scalar stop, Scalar step, std::optional<DType> dtype) {
-  const DType common = promote_types(common_dtype(std::array<Operand, 3>{start, stop, step}), int64);
+  const DType common =
+      promote_types(common_dtype(std::array<Operand, 3>{start, stop, step}), int64);
   const DType result = dtype.value_or(common);
   const std::int64_t length = arange_length(start, stop, step);
   if (result == bool_) {
@@ -106,14 +109,18 @@ Tensor arange(Scalar start, Scalar stop, Scalar step, std::optional<DType> dtype
   const Scalar first = checked_cast(start, result);
   const Scalar second = (is_float(start.dtype()) || is_float(step.dtype())
                              ? Scalar(start.as<double>() + step.as<double>())
-                             : Scalar(static_cast<std::int64_t>(start.as<std::uint64_t>() + step.as<std::uint64_t>())))
+                             : Scalar(static_cast<std::int64_t>(start.as<std::uint64_t>() +
+                                                                step.as<std::uint64_t>())))
                             .cast(result);
   if (is_integer(result)) {
-    const auto difference = static_cast<std::int64_t>(second.as<std::uint64_t>() - first.as<std::uint64_t>());
+    const auto difference =
+        static_cast<std::int64_t>(second.as<std::uint64_t>() - first.as<std::uint64_t>());
     return with_dtype(counting(length) * difference + first.as<std::int64_t>(), result);
   }
   const DType working = promote_types(result, float32);
-  return with_dtype(astype(counting(length), working) * (second.as<double>() - first.as<double>()) + first, result);
+  return with_dtype(
+      astype(counting(length), working) * (second.as<double>() - first.as<double>()) + first,
+      result);
 }
 
 Tensor linspace(double start, double stop, std::int64_t count, bool endpoint, DType dtype) {
@@ -135,7 +142,8 @@ Tensor scalar(Scalar value) {
 Tensor asarray(Operand value, std::optional<DType> dtype) {
   if (Tensor* tensor = value.tensor()) {
     const DType result = dtype.value_or(tensor->dtype());
-    return tensor->is_scalar() ? copy_of(std::move(*tensor), result) : with_dtype(std::move(*tensor), result);
+    return tensor->is_scalar() ? copy_of(std::move(*tensor), result)
+                               : with_dtype(std::move(*tensor), result);
   }
   const Scalar number = checked_cast(value.number(), dtype.value_or(default_dtype(value.number())));
   Tensor result = empty({}, number.dtype());
@@ -149,7 +157,8 @@ Tensor view(Borrowed memory) {
   }
   const Dims strides = memory.strides.value_or(ir::c_order_strides(memory.shape));
   if (strides.size() != memory.shape.size()) {
-    fail("view: the strides {} do not match the shape {}", to_string(strides), to_string(memory.shape));
+    fail("view: the strides {} do not match the shape {}", to_string(strides),
+         to_string(memory.shape));
   }
   if (memory.first == nullptr) {
     fail("view: the pointer is null");
@@ -162,7 +171,8 @@ Tensor view(Borrowed memory) {
   cell->owner = std::move(memory.owner);
   cell->is_exposed = true;
   Tensor result = Handle::restride(Handle::whole(std::move(cell), {}), memory.shape, strides);
-  return memory.writable && !may_overlap_itself(memory.shape, strides) ? result : Handle::read_only(result);
+  return memory.writable && !may_overlap_itself(memory.shape, strides) ? result
+                                                                       : Handle::read_only(result);
 }
 
 }  // namespace frit

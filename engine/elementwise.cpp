@@ -31,7 +31,8 @@ Shape common_shape(Op op, std::span<const Operand> operands) {
   if (!shape) {
     std::vector<std::string> shapes;
     for (const Operand& operand : operands) {
-      shapes.push_back(to_string(operand.tensor() != nullptr ? operand.tensor()->shape() : Shape{}));
+      shapes.push_back(
+          to_string(operand.tensor() != nullptr ? operand.tensor()->shape() : Shape{}));
     }
     fail("{}: cannot broadcast shapes {} together", info(op).name, fmt::join(shapes, " and "));
   }
@@ -68,7 +69,8 @@ std::optional<Tensor> compare_across_ranges(Op op, std::span<Operand> operands, 
     if (tensor == nullptr && !fits(operands[side].number(), common)) {
       return full(shape, answer(operands[side].number().as<double>() < 0));
     }
-    if (tensor != nullptr && other != nullptr && is_signed(tensor->dtype()) && other->dtype() == uint64) {
+    if (tensor != nullptr && other != nullptr && is_signed(tensor->dtype()) &&
+        other->dtype() == uint64) {
       Tensor is_negative = *tensor < 0;
       operands[side] = astype(*tensor, uint64);
       return where(std::move(is_negative), answer(true), apply(op, operands));
@@ -125,14 +127,17 @@ Tensor apply(Op op, std::span<Operand> operands) {
     const DType rounded = is_condition ? bool_ : dtype;
     const DType passed = is_condition ? bool_ : working;
     if (Tensor* tensor = operand.tensor()) {
-      converted.push_back(edge_to(with_dtype(with_dtype(std::move(*tensor), rounded), passed), shape));
+      converted.push_back(
+          edge_to(with_dtype(with_dtype(std::move(*tensor), rounded), passed), shape));
     } else {
       const Scalar number = checked_cast(operand.number(), rounded).cast(passed);
-      converted.push_back(edge_to(
-          number, shape, converted.size() == 1 ? binding_of(op, number, shape) : Binding::parameter));
+      converted.push_back(
+          edge_to(number, shape,
+                  converted.size() == 1 ? binding_of(op, number, shape) : Binding::parameter));
     }
   }
-  Tensor result = make_map({.dtype = ir::result_dtype(op, working), .op = op}, shape, std::move(converted));
+  Tensor result =
+      make_map({.dtype = ir::result_dtype(op, working), .op = op}, shape, std::move(converted));
   return Handle::as_result(with_dtype(std::move(result), ir::result_dtype(op, dtype)));
 }
 
@@ -142,12 +147,12 @@ Tensor apply(Op op, Operand x) {
 
 Tensor apply(Op op, Operand a, Operand b) {
   std::array operands{std::move(a), std::move(b)};
-  return apply(op, operands);
+  return frit::apply(op, operands);
 }
 
 Tensor apply(Op op, Operand a, Operand b, Operand c) {
   std::array operands{std::move(a), std::move(b), std::move(c)};
-  return apply(op, operands);
+  return frit::apply(op, operands);
 }
 
 Tensor astype(Tensor x, DType dtype) {

@@ -73,7 +73,6 @@ void run(const Loan& loan) {
   for (std::size_t output = 0; output < loan->results.size(); ++output) {
     capture.outputs[output]->store(std::move(loan->results[output]));
   }
-  loan->results.clear();
 }
 
 std::vector<Cell*> cells_of(std::span<const Tensor> tensors) {
@@ -101,27 +100,31 @@ bool is_really_too_large(Cell& cell) {
 
 }  // namespace
 
+void evaluate_exactly(std::span<const std::shared_ptr<Cell>> cells) {
+  std::vector<Cell*> roots;
+  for (const std::shared_ptr<Cell>& cell : cells) {
+    roots.push_back(cell.get());
+  }
+  const Loan loan;
+  loan->capture.take(roots, Capture::Purpose::look);
+  run(loan);
+}
+
 void evaluate(std::span<Cell* const> roots) {
   for (const Cell* root : roots) {
     if (root->is_traced) {
-      fail("a traced value cannot be read: it has no elements until the compiled function is called");
+      fail(
+          "a traced value cannot be read: it has no elements until the compiled function is "
+          "called");
     }
   }
   const Loan loan;
   loan->capture.take(roots, Capture::Purpose::evaluate);
-  while (!loan->capture.reached_again.empty()) {
-    const std::vector<std::shared_ptr<Cell>> repeated = std::move(loan->capture.reached_again);
-    std::vector<Cell*> cells;
-    cells.reserve(repeated.size());
-    for (const std::shared_ptr<Cell>& cell : repeated) {
-      cells.push_back(cell.get());
-    }
+  while (!loan->capture.to_store_first.empty()) {
     try {
-      loan->capture.take(cells, Capture::Purpose::look);
-      run(loan);
+      evaluate_exactly(loan->capture.to_store_first);
     } catch (const Error&) {
       // The fault may be in an element that the roots do not need.
-      loan->results.clear();
       loan->capture.take(roots, Capture::Purpose::look);
       break;
     }
@@ -155,7 +158,8 @@ Tensor interpret(const Tensor& x) {
     if (capture.outputs.empty()) {
       return dense;
     }
-    capture.frame[ir::Graph::output_slot(0)] = std::bit_cast<std::uint64_t>(Handle::address(result));
+    capture.frame[ir::Graph::output_slot(0)] =
+        std::bit_cast<std::uint64_t>(Handle::address(result));
     ir::interpret(capture.signature.decode(), capture.frame);
     raise_fault(capture.frame[0]);
   }

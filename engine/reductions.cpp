@@ -102,10 +102,12 @@ Tensor finish(Tensor result, DType dtype) {
 /// The elements, cast to `dtype`, combined by `op`, in the accumulating dtype.
 Tensor fold(const Reduction& reduction, Op op, Tensor x, DType dtype) {
   const DType working = accumulating_dtype(dtype);
-  return reduction.apply(ir::fold_with(op, working), with_dtype(with_dtype(std::move(x), dtype), working));
+  return reduction.apply(ir::fold_with(op, working),
+                         with_dtype(with_dtype(std::move(x), dtype), working));
 }
 
-Tensor total(std::string_view function, Op op, Tensor x, const Axes& axes, const ReduceOptions& options) {
+Tensor total(std::string_view function, Op op, Tensor x, const Axes& axes,
+             const ReduceOptions& options) {
   const Reduction reduction(function, x, axes, options, Takes::dtype);
   const DType dtype = options.dtype.value_or(is_float(x.dtype())      ? x.dtype()
                                              : is_unsigned(x.dtype()) ? uint64
@@ -113,14 +115,16 @@ Tensor total(std::string_view function, Op op, Tensor x, const Axes& axes, const
   return finish(fold(reduction, op, std::move(x), dtype), dtype);
 }
 
-Tensor extremum(std::string_view function, Op op, Tensor x, const Axes& axes, const ReduceOptions& options) {
+Tensor extremum(std::string_view function, Op op, Tensor x, const Axes& axes,
+                const ReduceOptions& options) {
   const Reduction reduction(function, x, axes, options, Takes::nothing);
   reduction.require_elements();
   const DType dtype = x.dtype();
   return finish(fold(reduction, op, std::move(x), dtype), dtype);
 }
 
-Tensor truth(std::string_view function, Op op, Tensor x, const Axes& axes, const ReduceOptions& options) {
+Tensor truth(std::string_view function, Op op, Tensor x, const Axes& axes,
+             const ReduceOptions& options) {
   const Reduction reduction(function, x, axes, options, Takes::nothing);
   return finish(fold(reduction, op, std::move(x), bool_), bool_);
 }
@@ -144,7 +148,8 @@ DType averaging_dtype(const Tensor& x, const ReduceOptions& options) {
 }
 
 /// In the accumulating dtype.
-Tensor variance(std::string_view function, Tensor x, const Axes& axes, const ReduceOptions& options) {
+Tensor variance(std::string_view function, Tensor x, const Axes& axes,
+                const ReduceOptions& options) {
   const Reduction reduction(function, x, axes, options, Takes::dtype_and_ddof);
   const DType working = accumulating_dtype(averaging_dtype(x, options));
   if (!is_float(working)) {

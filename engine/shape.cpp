@@ -21,7 +21,8 @@ std::int64_t checked_size(const Shape& shape) {
       fail("the shape {} has a negative extent", to_string(shape));
     }
     is_empty = is_empty || extent == 0;
-    if (__builtin_mul_overflow(size, std::max<std::int64_t>(extent, 1), &size) || size > most_elements) {
+    if (__builtin_mul_overflow(size, std::max<std::int64_t>(extent, 1), &size) ||
+        size > most_elements) {
       fail("the shape {} is too large", to_string(shape));
     }
   }

@@ -21,7 +21,10 @@ constexpr std::int64_t longest_plain_copy = 1 << 20;
 Tensor::Tensor() : Tensor(empty({0})) {}
 
 Tensor::Tensor(std::shared_ptr<Cell> cell, DType dtype, Shape shape, Dims strides)
-    : cell_(std::move(cell)), shape_(std::move(shape)), strides_(std::move(strides)), dtype_(dtype) {}
+    : cell_(std::move(cell)),
+      shape_(std::move(shape)),
+      strides_(std::move(strides)),
+      dtype_(dtype) {}
 
 std::int64_t Tensor::shape(int axis) const {
   return shape_[checked_axis("shape", axis, ndim())];

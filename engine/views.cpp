@@ -82,7 +82,8 @@ Tensor select_axes(Tensor x, const Dims& axes) {
 
 Tensor index(Tensor x, std::span<const Index> indices) {
   const auto count = [&]<class Kind>(Kind) {
-    return std::ranges::count_if(indices, [](auto& each) { return std::holds_alternative<Kind>(each); });
+    return std::ranges::count_if(indices,
+                                 [](auto& each) { return std::holds_alternative<Kind>(each); });
   };
   const std::int64_t consumed = count(std::int64_t{}) + count(Slice{});
   if (consumed > x.ndim()) {
@@ -128,7 +129,8 @@ Tensor index(Tensor x, std::span<const Index> indices) {
 
 Tensor reshape(Tensor x, const Shape& shape) {
   Shape complete = complete_shape(x, shape);
-  std::optional<Dims> strides = x.size() == 0 ? ir::c_order_strides(complete) : reshaped_strides(x, complete);
+  std::optional<Dims> strides =
+      x.size() == 0 ? ir::c_order_strides(complete) : reshaped_strides(x, complete);
   if (!strides) {
     return reshape(ascontiguousarray(std::move(x)), complete);
   }

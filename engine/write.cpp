@@ -119,10 +119,8 @@ void protect(const Tensor& target, const Cell* write, bool may_evaluate) {
   for (const auto& [source, edges] : readers) {
     saving += static_cast<double>(length(source->addresses(span_of(edges))));
   }
-  std::vector<Cell*> roots;
   for (const std::shared_ptr<Cell>& dependent : named) {
     saving -= static_cast<double>(dependent->bytes());
-    roots.push_back(dependent.get());
   }
   if (!may_evaluate || saving < 0) {
     for (const auto& [source, edges] : readers) {
@@ -132,7 +130,7 @@ void protect(const Tensor& target, const Cell* write, bool may_evaluate) {
   }
   lock.unlock();
   try {
-    evaluate(roots);
+    evaluate_exactly(named);
   } catch (const Error&) {
     // An expression that cannot be evaluated must not make an unrelated write fail.
     protect(target, write, false);
@@ -162,7 +160,8 @@ Tensor fit_to(Tensor value, const Shape& shape) {
 void protect_readers(const Tensor& target, const Cell* write) {
   const Cell& cell = *Handle::cell(target);
   const int own_edges = write != nullptr ? 1 : 0;
-  if (target.size() > 0 && (cell.is_exposed ? has_exposed_readers() : cell.reader_count > own_edges)) {
+  if (target.size() > 0 &&
+      (cell.is_exposed ? has_exposed_readers() : cell.reader_count > own_edges)) {
     protect(target, write, true);
   }
 }
@@ -177,9 +176,9 @@ void Tensor::assign(Operand value) const {
   if (!writable_) {
     fail("cannot assign to {}", is_scalar() ? "a scalar" : "a read-only tensor");
   }
-  Tensor source = fit_to(value.tensor() != nullptr ? std::move(*value.tensor())
-                                                   : asarray(std::move(value), dtype_),
-                         shape_);
+  Tensor source = fit_to(
+      value.tensor() != nullptr ? std::move(*value.tensor()) : asarray(std::move(value), dtype_),
+      shape_);
   if (size() == 0 || is_same_view(source, *this)) {
     return;
   }

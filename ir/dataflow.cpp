@@ -19,7 +19,9 @@ int find_or_add(const Item& item, std::vector<Item>& items, std::map<Item, int>&
 }
 
 /// Math functions are not folded: the host would round them differently from the kernels.
-bool is_exact(Op op) { return info(op).cost <= info(Op::divide).cost && op != Op::check && op != Op::multiply_add; }
+bool is_exact(Op op) {
+  return info(op).cost <= info(Op::divide).cost && op != Op::check && op != Op::multiply_add;
+}
 
 }  // namespace
 
@@ -79,9 +81,12 @@ ExpressionId Dataflow::apply(Op op, DType dtype, std::vector<ExpressionId> opera
   if (known.size() == operands.size() && is_exact(op)) {
     return constant(evaluate(op, dtype, known));
   }
-  return intern(
-      {.kind = operation, .dtype = dtype, .op = op, .fault = fault, .operands = std::move(operands)},
-      used);
+  return intern({.kind = operation,
+                 .dtype = dtype,
+                 .op = op,
+                 .fault = fault,
+                 .operands = std::move(operands)},
+                used);
 }
 
 std::vector<ExpressionId> Dataflow::fold(const Fold& fold, std::optional<VariableId> block) {

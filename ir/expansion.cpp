@@ -125,8 +125,9 @@ private:
 
   void add_operands(const Node& node, int instance, Point point) {
     const bool is_partial = node.primitive == Primitive::partial;
-    const int looped = node.merges ? node.shape.size()
-                                   : first_unrolled(node.shape, node.kept_axes() + (is_partial ? 1 : 0));
+    const int looped = node.merges
+                           ? node.shape.size()
+                           : first_unrolled(node.shape, node.kept_axes() + (is_partial ? 1 : 0));
     VariableSet around = variables_.enclosing(result_.instances[instance].element.variables());
     std::vector<VariableId> loops;
     if (is_partial) {
@@ -137,9 +138,9 @@ private:
       }
     }
     while (std::ssize(point) < looped) {
-      loops.push_back(nest(around, {.extent = node.shape[std::ssize(point)],
-                                    .role = node.merges ? Variable::Role::chunks
-                                                        : Variable::Role::elements}));
+      loops.push_back(
+          nest(around, {.extent = node.shape[std::ssize(point)],
+                        .role = node.merges ? Variable::Role::chunks : Variable::Role::elements}));
       point.push_back(Affine::of(loops.back()));
     }
 

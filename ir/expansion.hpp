@@ -51,8 +51,8 @@ struct Demand {
 struct Expansion {
   std::vector<VariableId> loops;  ///< around each store, outermost first
   std::vector<Instance> instances;
-  std::vector<int> stored;       ///< the root's own instances, one for each unrolled element
-  std::vector<int> in_order;     ///< every instance, each after those that it reads
+  std::vector<int> stored;    ///< the root's own instances, one for each unrolled element
+  std::vector<int> in_order;  ///< every instance, each after those that it reads
 };
 
 /// Whether a computed node is to be read from memory, not inlined.

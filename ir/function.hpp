@@ -74,12 +74,24 @@ private:
 };
 
 Term apply(Op op, const std::vector<Term>& operands);
-inline Term operator+(Term a, Term b) { return apply(Op::add, {a, b}); }
-inline Term operator-(Term a, Term b) { return apply(Op::subtract, {a, b}); }
-inline Term operator*(Term a, Term b) { return apply(Op::multiply, {a, b}); }
-inline Term operator/(Term a, Term b) { return apply(Op::divide, {a, b}); }
-inline Term operator&(Term a, Term b) { return apply(Op::bitwise_and, {a, b}); }
-inline Term operator|(Term a, Term b) { return apply(Op::bitwise_or, {a, b}); }
+inline Term operator+(Term a, Term b) {
+  return apply(Op::add, {a, b});
+}
+inline Term operator-(Term a, Term b) {
+  return apply(Op::subtract, {a, b});
+}
+inline Term operator*(Term a, Term b) {
+  return apply(Op::multiply, {a, b});
+}
+inline Term operator/(Term a, Term b) {
+  return apply(Op::divide, {a, b});
+}
+inline Term operator&(Term a, Term b) {
+  return apply(Op::bitwise_and, {a, b});
+}
+inline Term operator|(Term a, Term b) {
+  return apply(Op::bitwise_or, {a, b});
+}
 
 using Terms = std::vector<Term>;
 

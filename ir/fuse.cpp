@@ -18,7 +18,9 @@ constexpr std::size_t most_instances = 64;
 constexpr std::size_t most_roots = 32;
 constexpr int most_root_variables = max_variables / 4;
 
-bool is_barrier(Reason reason) { return reason >= Reason::partial; }
+bool is_barrier(Reason reason) {
+  return reason >= Reason::partial;
+}
 
 class Fuser {
 public:
@@ -103,14 +105,16 @@ private:
           other.shape[other.primitive == Primitive::partial ? other.kept_axes() : 0];
       if (rows > 1 && rows < shape[0] && shape[0] % rows == 0) {
         Shape split{rows, shape[0] / rows};
-        std::for_each(shape.begin() + 1, shape.end(), [&](auto extent) { split.push_back(extent); });
+        std::for_each(shape.begin() + 1, shape.end(),
+                      [&](auto extent) { split.push_back(extent); });
         return split;
       }
     }
     return shape;
   }
 
-  Reason judge(NodeId id, const Demand& demand, const Root& root, const Variables& variables) const {
+  Reason judge(NodeId id, const Demand& demand, const Root& root,
+               const Variables& variables) const {
     const Node& root_node = graph_.nodes[root.node];
     const auto size = static_cast<double>(graph_.nodes[id].size());
     if (!demand.is_indexable) {

@@ -89,7 +89,8 @@ Span Affine::span(const Variables& variables) const {
   return span_of(extents, coefficients, offset);
 }
 
-std::optional<Point> unravel(const Affine& element, const Shape& shape, const Variables& variables) {
+std::optional<Point> unravel(const Affine& element, const Shape& shape,
+                             const Variables& variables) {
   // One step of each variable shows how it moves the point. If no axis then leaves its range,
   // nothing carries, and the same holds for every step.
   const Dims strides = c_order_strides(shape);

@@ -19,9 +19,9 @@ using VariableSet = std::bitset<max_variables>;
 struct Variable {
   enum class Role : std::uint8_t {
     elements,
-    blocks,        ///< steps through another variable's range, a cache-sized block at a time
-    block_of_rows, ///< counts through one block, inside loops over a partial's columns
-    chunks,        ///< counts a partial's chunks
+    blocks,         ///< steps through another variable's range, a cache-sized block at a time
+    block_of_rows,  ///< counts through one block, inside loops over a partial's columns
+    chunks,         ///< counts a partial's chunks
   };
 
   std::int64_t extent = 1;

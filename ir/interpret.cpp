@@ -119,6 +119,8 @@ private:
 
 }  // namespace
 
-void interpret(const Graph& graph, Frame frame) { Interpreter(graph, frame).run(); }
+void interpret(const Graph& graph, Frame frame) {
+  Interpreter(graph, frame).run();
+}
 
 }  // namespace frit::ir

@@ -97,7 +97,8 @@ private:
         const double elements =
             std::min(static_cast<double>(span.high - span.low + 1),
                      flow_.variables.trips(location.element.variables()) * cache_line_bytes);
-        by_slot[location.slot] = std::max(by_slot[location.slot], elements * itemsize(location.dtype));
+        by_slot[location.slot] =
+            std::max(by_slot[location.slot], elements * itemsize(location.dtype));
       }
     }
     return std::accumulate(by_slot.begin(), by_slot.end(), 0.0,
@@ -119,11 +120,14 @@ private:
       return best;
     }
     // An earlier pass over the same elements must see them all before any is stored.
-    if (std::ranges::count_if(schedule_.loops, [&](const Loop& loop) { return loop.variable == best->variable; }) > 1) {
+    if (std::ranges::count_if(schedule_.loops, [&](const Loop& loop) {
+          return loop.variable == best->variable;
+        }) > 1) {
       return nullptr;
     }
     for (Loop* loop = best; extent(best) < enough_steps * best->paces[0].elements();) {
-      if (std::ranges::count_if(loop->body, [&](auto step) { return is_loop(step) || stores(step); }) != 1 ||
+      if (std::ranges::count_if(loop->body,
+                                [&](auto step) { return is_loop(step) || stores(step); }) != 1 ||
           !is_loop(loop->body.back())) {
         break;
       }
@@ -148,7 +152,8 @@ private:
     const std::int64_t extent = flow_.variables[loop->variable].extent;
     std::int64_t chunk = flow_.chunk;
     if (chunk == 0) {
-      const double tasks = std::clamp(work / std::max(least_task_work, 16 * repeated), 1.0, most_tasks);
+      const double tasks =
+          std::clamp(work / std::max(least_task_work, 16 * repeated), 1.0, most_tasks);
       const int width = loop->paces[0].elements();
       chunk = round_up(divide_up(extent, static_cast<std::int64_t>(tasks)),
                        width > 1 ? std::lcm<std::int64_t>(width, cache_line_bytes) : 1);
@@ -166,7 +171,8 @@ private:
         return term.coefficient;
       }
     }
-    return specialization_.constant > 1 ? std::max(widest_neighbourhood, specialization_.unrolled) : 1;
+    return specialization_.constant > 1 ? std::max(widest_neighbourhood, specialization_.unrolled)
+                                        : 1;
   }
 
   bool is_constant_stride(const Affine::Term& term) const {
@@ -176,7 +182,8 @@ private:
   }
 
   void make_streams() {
-    // Streams are numbered as they are first used, not by their offsets, which code does not depend on.
+    // Streams are numbered as they are first used, not by their offsets, which code does not depend
+    // on.
     using Family = std::tuple<int, DType, std::vector<Affine::Term>, bool>;
     const auto family_of = [&](std::size_t id) {
       const Location& location = flow_.locations[id];
@@ -189,7 +196,8 @@ private:
     const Family* family = nullptr;
     std::int64_t base = 0;
     for (auto& [key, entry] : bases) {
-      if (family == nullptr || *family != key.first || key.second - base >= reach(flow_.locations[entry])) {
+      if (family == nullptr || *family != key.first ||
+          key.second - base >= reach(flow_.locations[entry])) {
         family = &key.first;
         base = key.second;
       }
@@ -200,7 +208,8 @@ private:
     for (std::size_t id = 0; id < flow_.locations.size(); ++id) {
       const Location& location = flow_.locations[id];
       base = bases.at({family_of(id), location.element.offset});
-      const auto [entry, is_new] = streams.try_emplace({family_of(id), base}, std::ssize(nest_.streams));
+      const auto [entry, is_new] =
+          streams.try_emplace({family_of(id), base}, std::ssize(nest_.streams));
       if (is_new) {
         add_stream(location, base);
       }
@@ -212,7 +221,8 @@ private:
   }
 
   void add_stream(const Location& location, std::int64_t base) {
-    Stream stream{.slot = argument(location.slot), .dtype = location.dtype, .offset = argument(base)};
+    Stream stream{
+        .slot = argument(location.slot), .dtype = location.dtype, .offset = argument(base)};
     for (const Affine::Term& term : location.element.terms) {
       // Streams with one stride share its argument, and so a register.
       auto [entry, is_new] = strides_.try_emplace(term);
@@ -228,15 +238,17 @@ private:
   void choose_streaming_stores() {
     for (Loop& loop : schedule_.loops) {
       for (const Step& step : loop.body) {
-        if (step.kind != Step::Kind::store || loop.paces[0].lanes == 1 || is_constant(loop.variable) ||
-            is_loaded_[step.target]) {
+        if (step.kind != Step::Kind::store || loop.paces[0].lanes == 1 ||
+            is_constant(loop.variable) || is_loaded_[step.target]) {
           continue;
         }
         Stream& stream = nest_.streams[nest_.addresses[step.target].stream];
         const Location& location = flow_.locations[step.target];
-        stream.may_bypass_cache = location.element.coefficient(loop.variable) == stream.span &&
-                                  loop.paces[0].elements() * stream.span * itemsize(stream.dtype) >= 32;
-        if (stream.may_bypass_cache && stream.span == 1 && loop.folds.empty() && !loop.aligned_address) {
+        stream.may_bypass_cache =
+            location.element.coefficient(loop.variable) == stream.span &&
+            loop.paces[0].elements() * stream.span * itemsize(stream.dtype) >= 32;
+        if (stream.may_bypass_cache && stream.span == 1 && loop.folds.empty() &&
+            !loop.aligned_address) {
           loop.aligned_address = step.target;
         }
       }

@@ -16,9 +16,9 @@ using ExpressionId = int;
 struct Expression {
   enum class Kind : std::uint8_t {
     constant,
-    parameter,    ///< the word in the frame at the slot of address `source`
-    load,         ///< from address `source`
-    index,        ///< address `source` itself, as a number
+    parameter,  ///< the word in the frame at the slot of address `source`
+    load,       ///< from address `source`
+    index,      ///< address `source` itself, as a number
     operation,
     accumulator,  ///< number `which` of fold `source`, once its loop is done
     block_count,  ///< the elements in the current block of variable `source`

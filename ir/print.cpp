@@ -80,7 +80,8 @@ public:
     }
     for (const int id : folds) {
       const Fold& fold = nest_.folds[id];
-      add(in_full_ ? fmt::format("fold{} <- {}(v{})", id, fold.monoid->name, fmt::join(fold.values, ", v"))
+      add(in_full_ ? fmt::format("fold{} <- {}(v{})", id, fold.monoid->name,
+                                 fmt::join(fold.values, ", v"))
                    : "reduce " + fold.monoid->name);
     }
     flush();
@@ -92,10 +93,11 @@ private:
 
   std::string heading(const Loop& loop) const {
     const std::int64_t extent = launch_.value(nest_.extents[loop.variable]);
-    std::string result = loop.within ? fmt::format("for i{} in block i{}", loop.variable, *loop.within)
-                         : loop.block > 0
-                             ? fmt::format("for block i{} of {} in {}", loop.variable, loop.block, extent)
-                             : fmt::format("for i{} in {}", loop.variable, extent);
+    std::string result =
+        loop.within ? fmt::format("for i{} in block i{}", loop.variable, *loop.within)
+        : loop.block > 0
+            ? fmt::format("for block i{} of {} in {}", loop.variable, loop.block, extent)
+            : fmt::format("for i{} in {}", loop.variable, extent);
     if (loop.is_chunked && launch_.tasks > 1) {
       result += fmt::format(", {} to a task", launch_.value(nest_.chunk));
     }
@@ -106,13 +108,15 @@ private:
   }
 
   std::string buffer(int address) const {
-    const auto found = names_.find(static_cast<int>(launch_.value(nest_.streams[nest_.addresses[address].stream].slot)));
+    const auto found = names_.find(
+        static_cast<int>(launch_.value(nest_.streams[nest_.addresses[address].stream].slot)));
     return found == names_.end() ? "index" : found->second;
   }
 
   std::string element(int address) const {
     const Stream& stream = nest_.streams[nest_.addresses[address].stream];
-    std::string sum = fmt::format("{}", launch_.value(stream.offset) + nest_.addresses[address].delta);
+    std::string sum =
+        fmt::format("{}", launch_.value(stream.offset) + nest_.addresses[address].delta);
     for (const auto& [variable, stride] : stream.strides) {
       sum += fmt::format(" + {} {}", launch_.value(stride),
                          variable == Variables::task ? "task" : fmt::format("i{}", variable));
@@ -131,7 +135,8 @@ private:
     if (expression.kind == Expression::Kind::load) {
       return "load " + buffer(expression.source);
     }
-    return std::string(expression.kind == Expression::Kind::operation ? info(expression.op).name : "");
+    return std::string(expression.kind == Expression::Kind::operation ? info(expression.op).name
+                                                                      : "");
   }
 
   std::string spell_out(const Step& step) const {
@@ -140,7 +145,9 @@ private:
       case Step::Kind::store: return fmt::format("{} = v{}", element(step.target), step.expression);
       case Step::Kind::spill: return fmt::format("scratch{} = v{}", step.target, step.expression);
       case Step::Kind::reload: return fmt::format("v{} = scratch{}", step.expression, step.target);
-      default: return fmt::format("v{}: {} = {}", step.expression, name(expression.dtype), spell_out(expression));
+      default:
+        return fmt::format("v{}: {} = {}", step.expression, name(expression.dtype),
+                           spell_out(expression));
     }
   }
 
@@ -150,7 +157,8 @@ private:
       case Expression::Kind::parameter: return buffer(expression.source);
       case Expression::Kind::load:
       case Expression::Kind::index: return element(expression.source);
-      case Expression::Kind::accumulator: return fmt::format("fold{}.{}", expression.source, expression.which);
+      case Expression::Kind::accumulator:
+        return fmt::format("fold{}.{}", expression.source, expression.which);
       case Expression::Kind::block_count: return fmt::format("count(i{})", expression.source);
       case Expression::Kind::is_first: return fmt::format("is_first(i{})", expression.source);
       case Expression::Kind::operation: break;
@@ -195,7 +203,8 @@ std::string to_string(const Program& program, const Graph& graph, bool in_full) 
   int kernel = 0;
   for (const Launch& launch : program.launches) {
     text += launch.finishes_kernel ? "then, to finish it" : fmt::format("kernel {}", ++kernel);
-    text += fmt::format(": {}{}", count_of(launch.tasks, "task"), launch.is_worth_threads ? " on threads" : "");
+    text += fmt::format(": {}{}", count_of(launch.tasks, "task"),
+                        launch.is_worth_threads ? " on threads" : "");
     if (launch.scratch_bytes > 0) {
       text += fmt::format(", {} bytes of scratch for each thread", launch.scratch_bytes);
     }

@@ -89,7 +89,8 @@ Reducer compensated_sum(DType dtype) {
           write_function({dtype, dtype}, finish), write_function({dtype}, block)};
 }
 
-/// Sums of differences from a centre near the mean. The centre is rounded; `first` says by how much.
+/// Sums of differences from a centre near the mean. The centre is rounded; `first` says by how
+/// much.
 struct Moments {
   static constexpr int size = 5;
 
@@ -139,11 +140,11 @@ const std::shared_ptr<const Monoid>& plain_sum(DType dtype) {
 
 const SharedReducer& squared_deviations(DType dtype) {
   return intern({Op::add, dtype, dtype}, [&] {
-    const Monoid monoid{
-        .name = "moments",
-        .start = std::vector(Moments::size, Scalar(0).cast(dtype)),
-        .combine = write_function(std::vector(std::size_t{2} * Moments::size, dtype), combine_moments),
-        .commutative = true};
+    const Monoid monoid{.name = "moments",
+                        .start = std::vector(Moments::size, Scalar(0).cast(dtype)),
+                        .combine = write_function(
+                            std::vector(std::size_t{2} * Moments::size, dtype), combine_moments),
+                        .commutative = true};
     const auto map = [](const Terms& x) {
       const Term zero = x[0] - x[0];  // NaN for an infinity, as in NumPy
       return Terms{x[0].like(1), x[0], zero, zero, zero};

@@ -158,7 +158,8 @@ private:
     for (const ExpressionId id : needed_by(work, [](ExpressionId) { return false; })) {
       const Expression& expression = flow_.expressions[id];
       const bool is_reloaded = work.reloads.contains(id);
-      for (const ExpressionId operand : is_reloaded ? std::span<const ExpressionId>() : expression.operands) {
+      for (const ExpressionId operand :
+           is_reloaded ? std::span<const ExpressionId>() : expression.operands) {
         phases[id] = std::max(phases[id], phases[operand]);
         costs[id] += costs[operand];
       }
@@ -187,7 +188,8 @@ private:
       if (const auto variable = next_loop(store, bound)) {
         join_pass(passes, last_phase, *variable).stores.push_back(store);
       } else {
-        stores.push_back({Step::Kind::store, flow_.stores[store].value, flow_.stores[store].location});
+        stores.push_back(
+            {Step::Kind::store, flow_.stores[store].value, flow_.stores[store].location});
       }
     }
     for (auto& [key, pass] : passes) {
@@ -241,6 +243,8 @@ int cost_of(const Expression& expression) {
   }
 }
 
-Schedule schedule(const Dataflow& flow) { return Scheduler(flow).run(); }
+Schedule schedule(const Dataflow& flow) {
+  return Scheduler(flow).run();
+}
 
 }  // namespace frit::ir

@@ -92,8 +92,8 @@ Graph simplify(const Graph& graph) {
     merge_axes(simple, node);
 
     const auto [first, last] = by_operands.equal_range(key);
-    const auto twin =
-        std::find_if(first, last, [&](const auto& entry) { return simple.nodes[entry.second] == node; });
+    const auto twin = std::find_if(
+        first, last, [&](const auto& entry) { return simple.nodes[entry.second] == node; });
     // Each output has a buffer of its own.
     if (twin != last && !is_output[id]) {
       renamed.push_back(twin->second);

@@ -7,11 +7,11 @@ namespace frit::ir {
 namespace {
 
 // A reduction is left whole, and so can fuse with what follows it, if it has:
-constexpr std::int64_t enough_rows = 32;         // this many rows to share out,
-constexpr std::int64_t short_column = 512;       // columns this short,
-constexpr std::int64_t short_row = 4096;         // rows this short,
-constexpr std::int64_t cached_row = 1 << 16;     // or, where rows are read again, this short
-constexpr std::int64_t enough_cached_rows = 4;   // or this many.
+constexpr std::int64_t enough_rows = 32;        // this many rows to share out,
+constexpr std::int64_t short_column = 512;      // columns this short,
+constexpr std::int64_t short_row = 4096;        // rows this short,
+constexpr std::int64_t cached_row = 1 << 16;    // or, where rows are read again, this short
+constexpr std::int64_t enough_cached_rows = 4;  // or this many.
 
 constexpr std::int64_t least_chunk_elements = 4096;
 // With this many steps to a chunk, the partial results are small beside the input.
@@ -75,7 +75,8 @@ Node merge_of(const Node& partial, NodeId partial_id) {
   merge.shape = {partial.size(), chunk_count(partial)};
   merge.reduced_axes = 1;
   merge.operands.clear();
-  for (int accumulator = 0; accumulator < std::ssize(partial.reducer->monoid->start); ++accumulator) {
+  for (int accumulator = 0; accumulator < std::ssize(partial.reducer->monoid->start);
+       ++accumulator) {
     merge.operands.push_back({partial_id, 0, {1, chunk_stride(partial)}, accumulator});
   }
   return merge;
@@ -87,7 +88,9 @@ std::int64_t chunk_count(const Node& partial) {
   return divide_up(partial.shape[partial.kept_axes()], partial.chunk);
 }
 
-std::int64_t chunk_stride(const Node& partial) { return round_up(partial.size(), 16); }
+std::int64_t chunk_stride(const Node& partial) {
+  return round_up(partial.size(), 16);
+}
 
 Graph split_reductions(const Graph& graph) {
   const bool rows_are_reread = rereads_rows(graph);

@@ -165,7 +165,8 @@ public:
   void run() {
     for (const int id : expansion_.in_order) {
       const Instance& instance = expansion_.instances[id];
-      if (graph_.nodes[instance.node].primitive == Primitive::partial && !instance.operands.empty()) {
+      if (graph_.nodes[instance.node].primitive == Primitive::partial &&
+          !instance.operands.empty()) {
         store_partial(instance);
       } else {
         values_[id] = instance.operands.empty() ? read(instance) : compute(instance);

@@ -69,7 +69,8 @@ private:
   }
 
   int registers(DType dtype, int lanes) const {
-    return static_cast<int>(divide_up(std::int64_t{lanes} * itemsize(dtype), machine_.vector_bytes));
+    return static_cast<int>(
+        divide_up(std::int64_t{lanes} * itemsize(dtype), machine_.vector_bytes));
   }
 
   /// The location that a step touches, if any.
@@ -187,7 +188,8 @@ private:
       double least = cost(loop, {});
       int best = 1;
       const int natural = machine_.vector_bytes / contents.widest_bytes;
-      const int most = std::min(machine_.vector_bytes / contents.narrowest_access_bytes, 4 * natural);
+      const int most =
+          std::min(machine_.vector_bytes / contents.narrowest_access_bytes, 4 * natural);
       for (int lanes = natural; lanes == natural || lanes <= most; lanes *= 2) {
         const double candidate = cost(loop, {loop.variable, lanes});
         if (candidate < least * (best == 1 ? 1 : wider_margin)) {
@@ -208,8 +210,9 @@ private:
     const bool can_mask = contents.is_dense && machine_.masked_element_bytes > 0 &&
                           machine_.masked_element_bytes <= contents.narrowest_access_bytes;
     int parts = contents.is_dense ? most_parts / per_value : 1;
-    while (parts > 1 && (parts * per_value * contents.size > unrolled_size ||
-                         parts * per_value * contents.accumulators > machine_.vector_registers * 5 / 8)) {
+    while (parts > 1 &&
+           (parts * per_value * contents.size > unrolled_size ||
+            parts * per_value * contents.accumulators > machine_.vector_registers * 5 / 8)) {
       parts /= 2;
     }
     const Pace last = can_mask ? Pace{lanes, 1, true} : Pace{};

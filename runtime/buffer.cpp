@@ -23,8 +23,8 @@ std::byte* align_up(void* address, std::size_t alignment) {
 
 /// Rounds up to one of four sizes per doubling, so that similar requests share blocks.
 std::size_t block_bytes(std::size_t bytes) {
-  const std::size_t step = std::max(std::bit_floor(bytes) / 4,
-                                    bytes >= huge_page_bytes / 2 ? huge_page_bytes : 0);
+  const std::size_t step =
+      std::max(std::bit_floor(bytes) / 4, bytes >= huge_page_bytes / 2 ? huge_page_bytes : 0);
   return (bytes + step - 1) / step * step;
 }
 

@@ -71,6 +71,8 @@ std::int64_t cache_bytes() {
   return bytes;
 }
 
-std::int64_t physical_memory_bytes() { return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE); }
+std::int64_t physical_memory_bytes() {
+  return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+}
 
 }  // namespace frit::runtime

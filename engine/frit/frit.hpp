@@ -1,5 +1,6 @@
 #pragma once
 
+#include <frit/compile.hpp>
 #include <frit/creation.hpp>
 #include <frit/elementwise.hpp>
 #include <frit/evaluation.hpp>
