@@ -8,7 +8,7 @@
 
 #include <frit/error.hpp>
 
-// The expected values are NumPy's.
+// The expected values are NumPy's, except that math functions are correctly rounded.
 
 namespace frit::ir {
 namespace {
