@@ -161,14 +161,22 @@ bool is_single_number(const Value& value) {
   return tensor != nullptr ? tensor->ndim() == 0 : is_number(value);
 }
 
+Value to_number(Value value) {
+  return is_number(value) ? std::move(value) : number_of(to<Scalar>(std::move(value)));
+}
+
+Operand to_operand_for(DType dtype, Value value) {
+  if (is_float(dtype)) {
+    round_if_huge(value);
+  }
+  return to<Operand>(std::move(value));
+}
+
 Tensor to_array(Value value, std::optional<DType> dtype) {
   if (is_list_like(value)) {
     return NestedLists(std::move(value)).to_tensor(dtype);
   }
-  if (dtype && is_float(*dtype)) {
-    round_if_huge(value);
-  }
-  return asarray(to<Operand>(std::move(value)), dtype);
+  return asarray(to_operand_for(dtype.value_or(int64), std::move(value)), dtype);
 }
 
 Tensor apply_to_values(Op op, std::span<Value> values) {
@@ -225,7 +233,7 @@ Scalar to(Value value) {
 
 template <>
 double to(Value value) {
-  return is_number(value) ? real_number(value) : to<Scalar>(std::move(value)).as<double>();
+  return real_number(to_number(std::move(value)));
 }
 
 template <>

@@ -63,6 +63,12 @@ bool is_array_like(const Value& value);
 /// Whether it is a Python number or a 0-d tensor.
 bool is_single_number(const Value& value);
 
+/// A Python number as it is, and a 0-d tensor as the Python number of its value.
+Value to_number(Value value);
+
+/// An operand that is to meet this dtype: floats can take an int of any size.
+Operand to_operand_for(DType dtype, Value value);
+
 /// NumPy's `asarray`.
 Tensor to_array(Value value, std::optional<DType> dtype);
 

@@ -199,7 +199,7 @@ bool contains(const Value& container, const Value& item) {
 
 Value updated(Op op, Value target, Value value) {
   if (Tensor* tensor = target.get<Tensor>()) {
-    Operand operand = to<Operand>(std::move(value));
+    Operand operand = to_operand_for(tensor->dtype(), std::move(value));
     if (tensor->is_scalar()) {
       target = Tensor(*tensor);  // `update` rebinds it, and other names must keep the old value
     }

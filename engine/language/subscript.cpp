@@ -160,7 +160,7 @@ void set_item(const Value& container, const Value& key, Value value) {
     }
     const Tensor destination = index(*tensor, tensor_indices(key));
     Operand source = value.is<Sequence>() ? to_array(std::move(value), tensor->dtype())
-                                          : to<Operand>(std::move(value));
+                                          : to_operand_for(tensor->dtype(), std::move(value));
     destination.assign(std::move(source));
     return;
   }

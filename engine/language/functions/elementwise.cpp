@@ -71,7 +71,7 @@ Value clip_to(Tensor a, std::optional<Operand> a_min, std::optional<Operand> a_m
 
 void add_elementwise(Library& library) {
   for (const OpInfo& row : op_table()) {
-    if (row.rule != TypeRule::internal) {
+    if (row.rule != TypeRule::internal && row.op != Op::where) {
       add_op(library, row);
     }
   }
@@ -79,6 +79,11 @@ void add_elementwise(Library& library) {
     library.add_alias(alias, original);
   }
   library.add({
+      {"where", "condition, x, y", "x where the condition is true, and y elsewhere",
+       [](Value condition, Value x, Value y) {
+         std::array operands{std::move(condition), std::move(x), std::move(y)};
+         return apply_to_values(Op::where, operands);
+       }},
       {"astype", "x, dtype, *, copy=True", "x cast to the dtype; floats saturate as integers",
        [](Tensor x, DType dtype, bool copy) {
          return copy || x.dtype() != dtype ? astype(std::move(x), dtype) : std::move(x);

@@ -51,7 +51,7 @@ double logarithm(double x, std::optional<double> base) {
 
 template <Real round>
 Integer rounded(const Value& x) {
-  const Value number = is_number(x) ? x : number_of(to<Scalar>(x));
+  const Value number = to_number(x);
   return number.is<double>() ? truncate(round(real_number(number))) : *whole_number(number);
 }
 

@@ -50,7 +50,7 @@ Integer integer_of(const Value& x) {
   if (const std::string* text = x.get<std::string>()) {
     return parse_integer(*text);
   }
-  const Value number = is_number(x) ? x : number_of(to<Scalar>(x));
+  const Value number = to_number(x);
   return number.is<double>() ? truncate(real_number(number)) : *whole_number(number);
 }
 
