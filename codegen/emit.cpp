@@ -81,7 +81,7 @@ public:
     advance_streams(scope, ir::Variables::task, integer(task()));
     emit_steps(nest_.body, scope);
     // Stores that bypassed the cache are not ordered with the one that reports the task done.
-    if_rare(builder_, builder_.CreateIsNotNull(quantity(nest_.bypasses_cache).parts[0]),
+    if_rare(builder_, builder_.CreateIsNotNull(word(nest_.bypasses_cache)),
             [&] { builder_.CreateFence(llvm::AtomicOrdering::SequentiallyConsistent); });
     builder_.CreateRetVoid();
   }
@@ -107,20 +107,22 @@ private:
   llvm::Value* scratch() const { return function_.getArg(3); }
   Value integer(llvm::Value* number) { return {&builder_, int64, {number}}; }
 
-  Value quantity(ir::Quantity quantity) {
+  llvm::Value* word(ir::Quantity quantity) {
     if (!quantity.is_argument) {
-      return builder_.constant(quantity.value);
+      return builder_.getInt64(quantity.value);
     }
     llvm::Value*& loaded = loaded_arguments_[quantity.value];
     if (loaded == nullptr) {
       llvm::BasicBlock& entry = function_.getEntryBlock();
       llvm::IRBuilder<> at_entry(&entry, entry.begin());
-      llvm::Type* word = at_entry.getInt64Ty();
+      llvm::Type* type = at_entry.getInt64Ty();
       loaded =
-          at_entry.CreateLoad(word, at_entry.CreateConstGEP1_64(word, arguments(), quantity.value));
+          at_entry.CreateLoad(type, at_entry.CreateConstGEP1_64(type, arguments(), quantity.value));
     }
-    return integer(loaded);
+    return loaded;
   }
+
+  Value quantity(ir::Quantity quantity) { return integer(word(quantity)); }
 
   void open_streams(Scope& scope) {
     std::vector<Expression::Kind> kinds(nest_.streams.size(), Expression::Kind::load);
@@ -133,16 +135,16 @@ private:
     for (std::size_t id = 0; id < kinds.size(); ++id) {
       const ir::Stream& stream = nest_.streams[id];
       if (kinds[id] == Expression::Kind::index) {
-        scope.positions.push_back(quantity(stream.offset).parts[0]);
+        scope.positions.push_back(word(stream.offset));
         continue;
       }
-      llvm::Value* word =
-          builder_.CreateGEP(builder_.getInt64Ty(), frame(), quantity(stream.slot).parts[0]);
+      llvm::Value* entry =
+          builder_.CreateGEP(builder_.getInt64Ty(), frame(), word(stream.slot));
       scope.positions.push_back(
           kinds[id] == Expression::Kind::parameter
-              ? word
-              : Place{builder_.CreateLoad(builder_.getPtrTy(), word), stream.dtype}
-                    .moved(builder_, quantity(stream.offset).parts[0])
+              ? entry
+              : Place{builder_.CreateLoad(builder_.getPtrTy(), entry), stream.dtype}
+                    .moved(builder_, word(stream.offset))
                     .pointer);
     }
   }
@@ -263,7 +265,7 @@ private:
     const bool is_along_lanes = scope.vector_variable == scope.innermost;
     const Value& position = counters_[scope.innermost].position;
     const Place row{
-        builder_.CreatePtrAdd(scratch(), quantity(nest_.scratch_rows[step.target]).parts[0]),
+        builder_.CreatePtrAdd(scratch(), word(nest_.scratch_rows[step.target])),
         nest_.expressions[step.expression].dtype, builder_.getInt64(1)};
     if (is_along_lanes) {
       return {row.moved(builder_, position.parts[0]), scope.lanes};
@@ -304,7 +306,7 @@ private:
     for (const auto& [stream, fields] : stored_fields) {
       stores.add(place_of(stream, scope), fields, nest_.streams[stream].may_bypass_cache);
     }
-    stores.emit(quantity(nest_.bypasses_cache).parts[0]);
+    stores.emit(word(nest_.bypasses_cache));
   }
 
   /// Applies `update` to the accumulators of each of the loop's folds.

@@ -1,0 +1,194 @@
+#include "random_program.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace frit::testing {
+namespace {
+
+constexpr std::int64_t most_elements = 40'000;
+
+/// Brings a value back to the small whole numbers that every dtype and every sum holds exactly.
+Tensor tamed(Tensor x) {
+  if (!is_float(x.dtype())) {
+    return x;
+  }
+  return clip(floor(std::move(x)), -9, 9);
+}
+
+}  // namespace
+
+RandomProgram::RandomProgram(unsigned seed) : generator_(seed) {
+  values_.push_back(random_input(random_shape()));
+  for (int steps = 1 + below(7); steps > 0; --steps) {
+    const Tensor x = pick();
+    const int choice = below(10);
+    values_.push_back(choice < 5 ? random_map(x) : choice < 7 ? random_view(x) : random_reduction(x));
+  }
+}
+
+int RandomProgram::below(std::int64_t bound) {
+  return static_cast<int>(generator_() % bound);
+}
+
+std::vector<Tensor> RandomProgram::outputs() {
+  std::vector<Tensor> chosen{values_.back()};
+  for (int more = below(3); more > 0; --more) {
+    chosen.push_back(values_[below(std::ssize(values_))]);
+  }
+  values_.clear();
+  return chosen;
+}
+
+Shape RandomProgram::random_shape() {
+  // Around the widths of vectors, the limits of unrolling, and the lengths of blocks and chunks.
+  static constexpr std::array extents{1,  2,  3,  3,  4,  5,   6,   8,   10,  15,  16,   17,   24,
+                                      31, 32, 33, 64, 65, 100, 257, 600, 700, 1025, 4100, 9001};
+  Shape shape;
+  for (int tries = 1 + below(6); tries > 0 && shape.size() < 4; --tries) {
+    const int extent = extents[below(extents.size())];
+    if (shape.product() * extent <= most_elements) {
+      shape.push_back(extent);
+    }
+  }
+  return shape;
+}
+
+DType RandomProgram::random_dtype() {
+  return below(2) == 0 ? std::array{float32, float64}[below(2)] : dtype_table[below(dtype_table.size())].dtype;
+}
+
+Tensor RandomProgram::random_input(const Shape& shape) {
+  Dims order;
+  Shape stored;
+  std::vector<Index> indices;
+  const bool is_plain = below(2) == 0;
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    order.push_back(axis);
+  }
+  if (!is_plain && below(2) == 0) {
+    std::shuffle(order.begin(), order.end(), generator_);
+  }
+  Dims undone = order;
+  for (int position = 0; position < shape.size(); ++position) {
+    const int step = is_plain ? 1 : std::array{1, 1, 1, -1, 2, 3}[below(6)];
+    const int margin = is_plain ? 0 : below(2);
+    stored.push_back(shape[order[position]] * std::abs(step) + margin);
+    indices.emplace_back(step > 0 ? slice(margin, _, step) : slice(-1 - margin, _, step));
+    undone[order[position]] = position;
+  }
+
+  const DType dtype = random_dtype();
+  const bool has_nan = is_float(dtype) && below(8) == 0;
+  Tensor memory = empty(stored, dtype);
+  auto* bytes = static_cast<std::byte*>(memory.mutable_raw_data());
+  for (std::int64_t element = 0; element < memory.size(); ++element) {
+    const Scalar value = has_nan && below(500) == 0 ? Scalar(NAN) : Scalar(below(12) - 3);
+    value.cast(dtype).write(bytes + element * itemsize(dtype));
+  }
+  inputs_.push_back(transpose(index(memory, indices), undone));
+  return inputs_.back();
+}
+
+Tensor RandomProgram::pick() {
+  return values_[std::ssize(values_) - 1 - (below(3) == 0 ? below(std::ssize(values_)) : 0)];
+}
+
+Tensor RandomProgram::partner_for(const Tensor& x) {
+  for (int tries = 0; tries < 3; ++tries) {
+    Tensor other = values_[below(std::ssize(values_))];
+    try {
+      if (broadcast_shapes(x.shape(), other.shape()).product() <= most_elements) {
+        return other;
+      }
+    } catch (const Error&) {
+      break;
+    }
+  }
+  Shape shape = x.shape();
+  for (std::int64_t& extent : shape) {
+    extent = below(3) == 0 ? 1 : extent;
+  }
+  return below(6) == 0 ? reshape(arange(shape.product()) % 7, shape) : random_input(shape);
+}
+
+Tensor RandomProgram::random_map(const Tensor& x) {
+  const Tensor y = partner_for(x);
+  const bool both_bool = x.dtype() == bool_ && y.dtype() == bool_;
+  switch (below(11)) {
+    case 0: return tamed(x + y);
+    case 1: return tamed(both_bool ? x ^ y : x - y);
+    case 2: return tamed(x * y);
+    case 3: return tamed(maximum(x, y));
+    case 4: return tamed(where(x < y, x, y));
+    case 5: return tamed(astype(x, random_dtype()));
+    case 6: return tamed(floor_divide(x, 1 + below(5)) + y % 3);
+    case 7: return tamed(sqrt(abs(x)) * 3 + y);
+    case 8: return x >= y;
+    case 9: return tamed(x / (abs(y) + 0.5));
+    default: return below(4) == 0 ? materialize(x) : tamed(minimum(x, 4) + y);
+  }
+}
+
+Tensor RandomProgram::window(Tensor x, const Shape& shape) {
+  std::vector<Index> indices;
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    const int first = below(x.shape(axis) - shape[axis] + 1);
+    indices.emplace_back(slice(first, first + shape[axis]));
+  }
+  x = index(std::move(x), indices);
+  return x.ndim() > 0 && below(4) == 0 ? flip(x, below(x.ndim())) : x;
+}
+
+Tensor RandomProgram::random_view(const Tensor& x) {
+  if (x.ndim() == 0) {
+    return x(newaxis);
+  }
+  const int axis = below(x.ndim());
+  std::vector<Index> indices(axis, Slice{});
+  switch (below(7)) {
+    case 0: return swapaxes(x, axis, below(x.ndim()));
+    case 1: return reshape(x, {x.shape(axis), -1});
+    case 2: return expand_dims(x, axis);
+    case 3: indices.emplace_back(below(x.shape(axis))); break;
+    case 4: indices.emplace_back(slice(_, _, std::array{-1, 2, -3}[below(3)])); break;
+    default: {
+      // A stencil.
+      Shape shape = x.shape();
+      shape[axis] = std::max<std::int64_t>(shape[axis] - 2, 1);
+      return tamed(window(x, shape) + window(x, shape));
+    }
+  }
+  return index(x, indices);
+}
+
+Tensor RandomProgram::random_reduction(const Tensor& x) {
+  Dims axes;
+  for (int axis = 0; axis < x.ndim(); ++axis) {
+    if (below(2) == 0 || (axes.empty() && axis == x.ndim() - 1)) {
+      axes.push_back(axis);
+    }
+  }
+  const ReduceOptions options{.keepdims = below(3) != 0};
+  // Modular, and not clipped, so that every element still counts.
+  const auto wrapped = [](Tensor total) { return is_float(total.dtype()) ? std::move(total) % 7 : std::move(total); };
+  switch (below(9)) {
+    case 0: return max(x, axes, options);
+    case 1: return min(x, axes, options);
+    case 2: return argmax(x, axes, options);
+    case 3: return argmin(x, axes, options);
+    case 4: return below(2) == 0 ? any(x > 7, axes, options) : all(x > -3, axes, options);
+    case 5: return count_nonzero(x, axes, options);
+    case 6: {
+      // The variance of whole numbers, times the square of their count, is whole.
+      const Tensor small = astype(astype(x, int8) % 5, float64);
+      const Tensor variance = var(small, axes, options);
+      const std::int64_t count = x.size() / variance.size();
+      return wrapped(rint(variance * (count * count)));
+    }
+    default: return wrapped(sum(x, axes, options));
+  }
+}
+
+}  // namespace frit::testing

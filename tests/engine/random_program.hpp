@@ -1,0 +1,39 @@
+#pragma once
+
+#include <random>
+#include <string>
+#include <vector>
+
+#include <frit/frit.hpp>
+
+namespace frit::testing {
+
+/// Builds a seeded random expression graph. Its floats are small whole numbers or NaN, on which
+/// every order of summation gives the same answer, so results can be compared exactly.
+class RandomProgram {
+public:
+  explicit RandomProgram(unsigned seed);
+
+  const std::vector<Tensor>& inputs() const { return inputs_; }
+  /// The last few values computed.
+  std::vector<Tensor> outputs();
+  /// A view of `x` with a shape that is no larger, somewhere in it and perhaps flipped.
+  Tensor window(Tensor x, const Shape& shape);
+  int below(std::int64_t bound);
+
+private:
+  Shape random_shape();
+  DType random_dtype();
+  Tensor random_input(const Shape& shape);
+  Tensor pick();
+  Tensor partner_for(const Tensor& x);
+  Tensor random_map(const Tensor& x);
+  Tensor random_view(const Tensor& x);
+  Tensor random_reduction(const Tensor& x);
+
+  std::mt19937 generator_;
+  std::vector<Tensor> inputs_;
+  std::vector<Tensor> values_;
+};
+
+}  // namespace frit::testing

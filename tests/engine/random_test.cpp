@@ -1,0 +1,82 @@
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+
+#include "engine/evaluate.hpp"
+#include "random_program.hpp"
+#include "support.hpp"
+
+using namespace frit;
+using namespace frit::testing;
+
+namespace {
+
+/// FRIT_RANDOM_PROGRAMS asks for a longer run, and FRIT_RANDOM_SEED for another first seed.
+std::pair<unsigned, unsigned> seeds(unsigned usual_count) {
+  const auto setting = [](const char* name, unsigned otherwise) {
+    const char* text = std::getenv(name);
+    return text != nullptr ? static_cast<unsigned>(std::stoul(text)) : otherwise;
+  };
+  const unsigned first = setting("FRIT_RANDOM_SEED", 0);
+  return {first, first + setting("FRIT_RANDOM_PROGRAMS", usual_count)};
+}
+
+/// Every NaN is the same, and so are both zeros, between which min and max may choose.
+bool are_equal(const Tensor& a, const Tensor& b) {
+  if (!is_float(a.dtype()) || a.dtype() != b.dtype() || a.shape() != b.shape()) {
+    return have_same_bits(a, b);
+  }
+  return std::ranges::equal(numbers(a), numbers(b), [](double x, double y) {
+    return x == y || (std::isnan(x) && std::isnan(y));
+  });
+}
+
+}  // namespace
+
+TEST_CASE("random programs agree with the reference interpreter") {
+  const auto [first, last] = seeds(600);
+  for (unsigned seed = first; seed < last; ++seed) {
+    CAPTURE(seed);
+    const ThreadCount threads(1 + static_cast<int>(seed % 3));
+    const std::vector<Tensor> outputs = RandomProgram(seed).outputs();
+    std::vector<Tensor> expected;
+    std::ranges::transform(outputs, std::back_inserter(expected), engine::interpret);
+    eval(outputs);
+    for (std::size_t output = 0; output < outputs.size(); ++output) {
+      INFO(explain(RandomProgram(seed).outputs(), {.ir = true}));
+      REQUIRE(are_equal(outputs[output], expected[output]));
+    }
+  }
+}
+
+TEST_CASE("random assignments into an input see its old values, and change nothing else") {
+  const auto [first, last] = seeds(300);
+  for (unsigned seed = first; seed < last; ++seed) {
+    CAPTURE(seed);
+    RandomProgram program(seed + 1'000'000);
+    std::vector<Tensor> values = program.outputs();
+    const Tensor input = program.inputs()[0];
+    Shape shape = input.shape();
+    const bool fits = values[0].ndim() == input.ndim() &&
+                      std::ranges::equal(values[0].shape(), shape, std::less_equal());
+    if (!fits) {
+      values[0] = sum(values[0] > 0) + input;
+    }
+    for (int axis = 0; axis < shape.size(); ++axis) {
+      shape[axis] = values[0].shape(axis) == 1 ? shape[axis] : values[0].shape(axis);
+    }
+
+    // The same window of a copy, given a finished value, is the oracle.
+    const Tensor expected = input.copy();
+    RandomProgram(program).window(expected, shape).assign(engine::interpret(values[0]));
+    Tensor value = std::move(values[0]);
+    // Half of the time, other expressions are waiting to read what is overwritten.
+    values.assign(seed % 2, input * input);
+    const Tensor square = engine::interpret(input * input);
+    program.window(input, shape).assign(std::move(value));
+    REQUIRE(are_equal(input, expected));
+    for (const Tensor& bystander : values) {
+      REQUIRE(are_equal(bystander, square));
+    }
+  }
+}
