@@ -138,8 +138,7 @@ private:
         scope.positions.push_back(word(stream.offset));
         continue;
       }
-      llvm::Value* entry =
-          builder_.CreateGEP(builder_.getInt64Ty(), frame(), word(stream.slot));
+      llvm::Value* entry = builder_.CreateGEP(builder_.getInt64Ty(), frame(), word(stream.slot));
       scope.positions.push_back(
           kinds[id] == Expression::Kind::parameter
               ? entry
@@ -163,7 +162,8 @@ private:
       if (const auto stride = stride_of(id, variable)) {
         llvm::Value*& moved = scope.positions[id];
         const bool is_unit = known_constant(*stride) == Scalar(std::int64_t{1});
-        llvm::Value* distance = (is_unit ? position : position * *stride).parts[0];
+        llvm::Value* steps = position.parts[0];
+        llvm::Value* distance = is_unit ? steps : builder_.CreateMul(steps, stride->parts[0]);
         moved = moved->getType()->isPointerTy()
                     ? Place{moved, nest_.streams[id].dtype}.moved(builder_, distance).pointer
                     : builder_.CreateAdd(moved, distance);
@@ -264,9 +264,8 @@ private:
   std::pair<Place, Lanes> scratch_place(const Step& step, const Scope& scope) {
     const bool is_along_lanes = scope.vector_variable == scope.innermost;
     const Value& position = counters_[scope.innermost].position;
-    const Place row{
-        builder_.CreatePtrAdd(scratch(), word(nest_.scratch_rows[step.target])),
-        nest_.expressions[step.expression].dtype, builder_.getInt64(1)};
+    const Place row{builder_.CreatePtrAdd(scratch(), word(nest_.scratch_rows[step.target])),
+                    nest_.expressions[step.expression].dtype, builder_.getInt64(1)};
     if (is_along_lanes) {
       return {row.moved(builder_, position.parts[0]), scope.lanes};
     }

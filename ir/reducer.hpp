@@ -12,12 +12,15 @@ namespace frit::ir {
 /// A tuple of accumulators and an associative way to combine two of them.
 struct Monoid {
   std::string name;
-  std::vector<Scalar> start;
+  std::vector<Scalar> start;  ///< an identity of `combine`
   Function combine;  ///< (left..., right...) to accumulators
   /// Without it, operands keep their logical order.
   bool commutative = false;
   /// A cheaper `combine` for when all of the right operand follows all of the left.
   std::optional<Function> append;
+  /// Only for scans: `combine` is not associative, but a step from (accumulators..., whatever the
+  /// map gives...) to accumulators, taken once for each element in turn.
+  bool is_recurrence = false;
 };
 
 /// The one reduction primitive: start, map, combine, finish.

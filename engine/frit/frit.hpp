@@ -1,10 +1,23 @@
 #pragma once
 
 #include <frit/compile.hpp>
+#include <frit/complex.hpp>
 #include <frit/creation.hpp>
 #include <frit/elementwise.hpp>
 #include <frit/evaluation.hpp>
+#include <frit/folds.hpp>
+#include <frit/indexing.hpp>
 #include <frit/io.hpp>
+#include <frit/joining.hpp>
+#include <frit/numeric.hpp>
+#include <frit/order.hpp>
+#include <frit/parallel.hpp>
+#include <frit/products.hpp>
+#include <frit/quantized.hpp>
+#include <frit/random.hpp>
 #include <frit/reductions.hpp>
+#include <frit/scans.hpp>
+#include <frit/statistics.hpp>
 #include <frit/tensor.hpp>
 #include <frit/views.hpp>
+#include <frit/vision.hpp>

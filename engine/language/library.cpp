@@ -42,8 +42,11 @@ const Library& Library::instance() {
 }
 
 Library::Library() {
-  for (const auto add_table : {add_creation, add_dtypes, add_elementwise, add_math, add_methods,
-                               add_python, add_reductions, add_tools, add_views}) {
+  for (const auto add_table :
+       {add_creation,   add_dtypes,     add_elementwise, add_math,     add_methods,   add_python,
+        add_reductions, add_tools,      add_views,       add_complex,  add_folds,     add_indexing,
+        add_joining,    add_numeric,    add_order,       add_products, add_quantized, add_random,
+        add_scans,      add_statistics, add_vision}) {
     add_table(*this);
   }
   add_constant("builtins.numpy", share(Module{"numpy", ""}));

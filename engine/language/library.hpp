@@ -67,14 +67,26 @@ private:
 };
 
 // The tables, one for each file in functions/.
+void add_complex(Library& library);
 void add_creation(Library& library);
 void add_dtypes(Library& library);
 void add_elementwise(Library& library);
+void add_folds(Library& library);
+void add_indexing(Library& library);
+void add_joining(Library& library);
 void add_math(Library& library);
 void add_methods(Library& library);
+void add_numeric(Library& library);
+void add_order(Library& library);
+void add_products(Library& library);
 void add_python(Library& library);
+void add_quantized(Library& library);
+void add_random(Library& library);
 void add_reductions(Library& library);
+void add_scans(Library& library);
+void add_statistics(Library& library);
 void add_tools(Library& library);
 void add_views(Library& library);
+void add_vision(Library& library);
 
 }  // namespace frit::language

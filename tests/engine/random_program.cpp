@@ -24,7 +24,9 @@ RandomProgram::RandomProgram(unsigned seed) : generator_(seed) {
   for (int steps = 1 + below(7); steps > 0; --steps) {
     const Tensor x = pick();
     const int choice = below(10);
-    values_.push_back(choice < 5 ? random_map(x) : choice < 7 ? random_view(x) : random_reduction(x));
+    values_.push_back(choice < 5   ? random_map(x)
+                      : choice < 7 ? random_view(x)
+                                   : random_reduction(x));
   }
 }
 
@@ -43,7 +45,7 @@ std::vector<Tensor> RandomProgram::outputs() {
 
 Shape RandomProgram::random_shape() {
   // Around the widths of vectors, the limits of unrolling, and the lengths of blocks and chunks.
-  static constexpr std::array extents{1,  2,  3,  3,  4,  5,   6,   8,   10,  15,  16,   17,   24,
+  static constexpr std::array extents{1,  2,  3,  3,  4,  5,   6,   8,   10,  15,   16,   17,  24,
                                       31, 32, 33, 64, 65, 100, 257, 600, 700, 1025, 4100, 9001};
   Shape shape;
   for (int tries = 1 + below(6); tries > 0 && shape.size() < 4; --tries) {
@@ -56,7 +58,8 @@ Shape RandomProgram::random_shape() {
 }
 
 DType RandomProgram::random_dtype() {
-  return below(2) == 0 ? std::array{float32, float64}[below(2)] : dtype_table[below(dtype_table.size())].dtype;
+  return below(2) == 0 ? std::array{float32, float64}[below(2)]
+                       : dtype_table[below(dtype_table.size())].dtype;
 }
 
 Tensor RandomProgram::random_input(const Shape& shape) {
@@ -172,7 +175,9 @@ Tensor RandomProgram::random_reduction(const Tensor& x) {
   }
   const ReduceOptions options{.keepdims = below(3) != 0};
   // Modular, and not clipped, so that every element still counts.
-  const auto wrapped = [](Tensor total) { return is_float(total.dtype()) ? std::move(total) % 7 : std::move(total); };
+  const auto wrapped = [](Tensor total) {
+    return is_float(total.dtype()) ? std::move(total) % 7 : std::move(total);
+  };
   switch (below(9)) {
     case 0: return max(x, axes, options);
     case 1: return min(x, axes, options);
