@@ -14,7 +14,7 @@ namespace frit::codegen {
 class Term {
 public:
   Term(const Value& value) : content_(&value) {}
-  template <Element T>
+  template <RealElement T>
   Term(T number) : content_(Scalar(number)) {}
 
   bool is_value() const { return std::holds_alternative<const Value*>(content_); }
@@ -95,7 +95,7 @@ Value abs(const Value& x);
 Value reinterpret(const Value& x, DType dtype);
 /// The bits as a signed integer.
 Value bits_of(const Value& x);
-/// LLVM's own conversion: not for float16 or to bool, and poison where a float does not fit.
+/// LLVM's own conversion: not for 16-bit floats or to bool, and poison where a float does not fit.
 Value convert(const Value& x, DType dtype);
 
 }  // namespace frit::codegen

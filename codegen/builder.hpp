@@ -21,7 +21,7 @@ struct Width {
   bool operator==(const Width&) const = default;
 };
 
-/// Elements in registers. A bool is an i1, and a float16 is its bits in an i16.
+/// Elements in registers. A bool is an i1, and a 16-bit float is its bits in an i16.
 struct Value {
   Builder* builder = nullptr;
   DType dtype = float64;

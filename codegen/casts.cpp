@@ -50,6 +50,12 @@ Value half_to_single(const Value& x) {
   return flip_sign(size, reinterpret(bits, float32));
 }
 
+/// Adds what makes dropping the low bits round to nearest: just under half a unit, and for the sake
+/// of ties the lowest bit that stays.
+Value round_to_even(const Value& bits, int lost_bits) {
+  return bits + ((bits >> lost_bits) & 1) + ((1 << (lost_bits - 1)) - 1);
+}
+
 Value single_to_half(const Value& x) {
   Builder& builder = *x.builder;
   if (converts_halves(builder.target())) {
@@ -60,23 +66,48 @@ Value single_to_half(const Value& x) {
     return each_part(float16, round, x);
   }
   const Value size = at_most(abs(x), 0x1p16);
-  const Value bits = bits_of(size);
-  // Just under half a unit, plus the lowest bit that stays, rounds ties to even.
-  const Value rounding = ((bits >> extra_bits) & 1) + ((1 << (extra_bits - 1)) - 1);
-  const Value normal = (bits - extra_bias + rounding) >> extra_bits;
+  const Value normal = (round_to_even(bits_of(size), extra_bits) - extra_bias) >> extra_bits;
   // The last bit of 0.5 is worth 2^-24, as is that of a subnormal float16.
   const Value subnormal = bits_of(size + 0.5) - bits_of(constant_like(x, 0.5));
   const Value magnitude = select(is_nan(x), half_nan, select(size < 0x1p-14, subnormal, normal));
   return reinterpret(convert(magnitude | ((bits_of(x) >> 16) & half_sign), int16), float16);
 }
 
-/// Narrows by rounding to odd, after which rounding to float16 is as good as rounding once.
-Value double_to_odd_single(const Value& x) {
-  const std::int64_t lost =
-      (std::int64_t{1} << (fraction_bits(float64) - fraction_bits(float32))) - 1;
-  const Value bits = bits_of(x);
-  const Value carry_if_inexact = (bits & lost) + lost;
-  return convert(reinterpret((bits | carry_if_inexact) & ~lost, float64), float32);
+/// A bfloat16 is the upper half of a float32.
+Value bfloat_to_single(const Value& x) {
+  return reinterpret(convert(reinterpret(x, uint16), uint32) << 16, float32);
+}
+
+/// The CPUs' own instructions for this flush subnormals to zero.
+Value single_to_bfloat(const Value& x) {
+  constexpr int quiet_bit = 1 << 22;
+  const Value bits = reinterpret(x, uint32);
+  const Value rounded = select(is_nan(x), bits | quiet_bit, round_to_even(bits, 16));
+  return reinterpret(convert(rounded >> 16, uint16), bfloat16);
+}
+
+/// Clears the low bits, and sets the next one if any of them was set.
+Value round_to_odd(const Value& bits, int lost_bits) {
+  const std::int64_t lost = (std::int64_t{1} << lost_bits) - 1;
+  return (bits | ((bits & lost) + lost)) & ~lost;
+}
+
+/// A float32 that rounds to the 16-bit float as `x` itself does. Rounding to odd with two bits to
+/// spare keeps a second rounding right, and so few bits fit even a subnormal float32.
+Value to_odd_single(const Value& x, DType narrow) {
+  if (x.dtype == float64) {
+    const int lost_bits = fraction_bits(float64) - fraction_bits(narrow) - 2;
+    return convert(reinterpret(round_to_odd(bits_of(x), lost_bits), float64), float32);
+  }
+  // An integer that float32 has to round overflows float16 anyway.
+  if (!is_integer(x.dtype) || itemsize(x.dtype) < 4 || narrow == float16) {
+    return cast(x, float32);
+  }
+  if (itemsize(x.dtype) == 4) {
+    return to_odd_single(cast(x, float64), narrow);
+  }
+  const Value fits_double = reinterpret(abs(x), uint64) < (std::uint64_t{1} << 53);
+  return to_odd_single(cast(select(fits_double, x, round_to_odd(x, 11)), float64), narrow);
 }
 
 /// Both halves convert exactly, so only their sum rounds.
@@ -127,14 +158,14 @@ Value cast(const Value& x, DType to) {
     return x;
   }
   if (to == bool_) {
-    return (x.dtype == float16 ? bits_of(x) & half_magnitude : x) != 0;
+    return (is_narrow_float(x.dtype) ? bits_of(x) & half_magnitude : x) != 0;
   }
-  if (x.dtype == float16) {
-    return cast(half_to_single(x), to);
+  if (is_narrow_float(x.dtype)) {
+    return cast(x.dtype == float16 ? half_to_single(x) : bfloat_to_single(x), to);
   }
-  if (to == float16) {
-    // An integer that float32 has to round overflows float16 anyway.
-    return single_to_half(x.dtype == float64 ? double_to_odd_single(x) : cast(x, float32));
+  if (is_narrow_float(to)) {
+    const Value single = to_odd_single(x, to);
+    return to == float16 ? single_to_half(single) : single_to_bfloat(single);
   }
   if (is_float(x.dtype) && is_integer(to)) {
     return saturate_to_integer(x, to);

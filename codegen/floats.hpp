@@ -11,14 +11,6 @@ namespace frit::codegen {
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 inline constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
-/// The bits of the significand that are stored.
-constexpr int fraction_bits(DType dtype) {
-  return dtype == float32 ? 23 : 52;
-}
-constexpr int exponent_bias(DType dtype) {
-  return dtype == float32 ? 127 : 1023;
-}
-
 /// Adding this to a number below a third of it rounds the number to a whole one, and leaves that in
 /// the low bits of the sum, in two's complement.
 constexpr double rounding_shift(DType dtype) {

@@ -52,7 +52,7 @@ Value unless_nan(const Value& tested, const Value& usual, const Value& replaceme
 
 /// Neighbouring floats of one sign have neighbouring bits.
 Value next_after(const Value& from, const Value& towards) {
-  const DType compared = from.dtype == float16 ? float32 : from.dtype;
+  const DType compared = is_narrow_float(from.dtype) ? float32 : from.dtype;
   const Value a = cast(from, compared);
   const Value b = cast(towards, compared);
   const Value bits = bits_of(from);

@@ -28,6 +28,9 @@ Edge edge_to_iota(DType dtype, Dims strides) {
 }
 
 std::shared_ptr<Cell> make_pending(ir::Definition definition, std::vector<Edge> operands) {
+  if (is_complex(definition.dtype)) {
+    refuse_complex(definition.dtype);
+  }
   auto cell = std::make_shared<Cell>();
   cell->definition = std::move(definition);
   cell->operands = std::move(operands);
@@ -76,6 +79,9 @@ Tensor copy_of(Tensor x, DType dtype) {
 }
 
 Tensor with_dtype(Tensor x, DType dtype) {
+  if (is_complex(x.dtype()) && !is_complex(dtype) && dtype != bool_) {
+    refuse_complex(x.dtype());
+  }
   return x.dtype() == dtype ? std::move(x) : astype(std::move(x), dtype);
 }
 

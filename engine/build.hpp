@@ -33,7 +33,8 @@ Tensor make_map(ir::Definition definition, const Shape& shape, std::vector<Edge>
 
 /// A lazy copy in C order.
 Tensor copy_of(Tensor x, DType dtype);
-/// `x` itself if it has the dtype, and otherwise a lazy cast.
+/// `x` itself if it has the dtype, and otherwise a lazy cast. Unlike `astype`, it refuses to drop
+/// an imaginary part.
 Tensor with_dtype(Tensor x, DType dtype);
 
 }  // namespace frit::engine

@@ -205,6 +205,9 @@ Tensor Handle::as_result(Tensor x) {
 }
 
 Edge Handle::to_edge(Tensor x) {
+  if (is_complex(x.dtype_)) {
+    refuse_complex(x.dtype_);
+  }
   return {std::move(x.cell_), x.offset_, std::move(x.strides_)};
 }
 

@@ -113,10 +113,16 @@ struct Handle {
   static Tensor whole(std::shared_ptr<Cell> cell, const Shape& shape);
   /// Another view of the same cell, starting `shift` elements further on.
   static Tensor restride(Tensor x, Shape shape, Dims strides, std::int64_t shift = 0);
+  /// The same cell, counted in real elements or in complex ones.
+  static Tensor recount(Tensor x, DType dtype, std::int64_t offset) {
+    x.dtype_ = dtype;
+    x.offset_ = offset;
+    return x;
+  }
   static Tensor read_only(Tensor x);
   /// Marks a 0-d result as one of NumPy's scalars.
   static Tensor as_result(Tensor x);
-  /// Gives up the handle, so that it no longer names the cell.
+  /// Gives up the handle, so that it no longer names the cell. A complex tensor is an error.
   static Edge to_edge(Tensor x);
 };
 

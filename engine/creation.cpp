@@ -5,6 +5,7 @@
 #include <frit/elementwise.hpp>
 
 #include "engine/build.hpp"
+#include "engine/pairs.hpp"
 #include "engine/promotion.hpp"
 #include "engine/shape.hpp"
 #include "ir/error.hpp"
@@ -50,6 +51,9 @@ std::int64_t arange_length(Scalar start, Scalar stop, Scalar step) {
 }  // namespace
 
 Tensor empty(const Shape& shape, DType dtype) {
+  if (is_complex(dtype)) {
+    return from_pairs(empty(pairs_shape(shape), real_dtype(dtype)));
+  }
   return Handle::whole(make_stored(dtype, checked_size(shape)), shape);
 }
 

@@ -92,9 +92,9 @@ bool may_be_negative(const Operand& operand) {
                                      : operand.number().as<double>() < 0;
 }
 
-/// Float16 is computed in a wider type and rounded after each operation, as NumPy does.
+/// A 16-bit float is computed in a wider type and rounded after each operation, as NumPy does.
 DType working_dtype(Op op, DType dtype) {
-  if (dtype != float16 || op == Op::where || op == Op::nextafter) {
+  if (!is_narrow_float(dtype) || op == Op::where || op == Op::nextafter) {
     return dtype;
   }
   return op == Op::fma ? float64 : float32;

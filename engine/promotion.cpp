@@ -8,7 +8,7 @@ namespace frit::engine {
 namespace {
 
 int category(DType dtype) {
-  return is_float(dtype) ? 2 : is_integer(dtype) ? 1 : 0;
+  return is_complex(dtype) ? 3 : is_float(dtype) ? 2 : is_integer(dtype) ? 1 : 0;
 }
 
 bool is_negative(Scalar number) {
@@ -28,12 +28,16 @@ DType common_dtype(std::span<const Operand> operands) {
   std::optional<DType> strong;
   DType weak = bool_;
   for (const Operand& operand : operands) {
-    if (const Tensor* tensor = operand.tensor()) {
-      strong = promote_types(strong.value_or(bool_), tensor->dtype());
-    } else if (const DType alone = default_dtype(operand.number());
+    if (!operand.is_weak()) {
+      strong = promote_types(strong.value_or(bool_), operand.tensor()->dtype());
+    } else if (const DType alone =
+                   operand.tensor() != nullptr ? complex128 : default_dtype(operand.number());
                category(alone) > category(weak) || (weak == int64 && alone == uint64)) {
       weak = alone;
     }
+  }
+  if (strong && is_float(*strong) && is_complex(weak)) {
+    return promote_types(*strong, complex64);
   }
   return strong && category(*strong) >= category(weak) ? *strong : weak;
 }
@@ -48,15 +52,15 @@ DType computing_dtype(Op op, DType common) {
       }
       return common;
     case TypeRule::widen_bool: return widened;
-    case TypeRule::quotient: return is_float(common) ? common : float64;
+    case TypeRule::quotient: return is_inexact(common) ? common : float64;
     case TypeRule::floating:
-    case TypeRule::test: return promote_types(common, float16);
+    case TypeRule::test: return is_inexact(common) ? common : promote_types(common, float16);
     case TypeRule::special: return promote_types(common, float32);
     case TypeRule::logical: return bool_;
     case TypeRule::bitwise:
     case TypeRule::shift:
     case TypeRule::count_bits:
-      if (is_float(common)) {
+      if (is_inexact(common)) {
         fail("{} needs integers or bools, and its operands come to {}", row.name, name(common));
       }
       return row.rule == TypeRule::bitwise ? common : widened;

@@ -92,7 +92,7 @@ private:
 };
 
 DType accumulating_dtype(DType dtype) {
-  return dtype == float16 ? float32 : dtype;
+  return is_narrow_float(dtype) ? float32 : dtype;
 }
 
 Tensor finish(Tensor result, DType dtype) {

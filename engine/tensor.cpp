@@ -5,6 +5,7 @@
 #include <frit/tensor.hpp>
 
 #include "engine/build.hpp"
+#include "engine/pairs.hpp"
 #include "engine/shape.hpp"
 #include "engine/write.hpp"
 #include "ir/error.hpp"
@@ -74,6 +75,19 @@ Scalar Tensor::item() const {
   return Scalar::read(dtype_, Handle::address(*this));
 }
 
+std::pair<double, double> Tensor::item_parts() const {
+  if (!is_complex(dtype_) || size() != 1) {
+    return {item<double>(), 0};
+  }
+  const std::vector<double> parts = as_pairs(*this).to_vector<double>();
+  return {parts[0], parts[1]};
+}
+
+Tensor::operator bool() const {
+  const auto [real, imaginary] = item_parts();
+  return real != 0 || imaginary != 0;
+}
+
 const void* Tensor::raw_data() const {
   eval({this, 1});
   cell_->expose();
@@ -104,6 +118,15 @@ void Tensor::require_rank(int wanted) const {
 Tensor Tensor::dense_as(DType wanted) const {
   const bool is_whole = is_evaluated() || size() == cell_->definition.size();
   return wanted == dtype_ && is_contiguous() && is_whole ? *this : copy_of(*this, wanted);
+}
+
+Operand Operand::weak_complex(double real, double imaginary) {
+  Tensor number = empty({}, complex128);
+  const std::array parts{real, imaginary};
+  std::memcpy(Handle::address(number), parts.data(), sizeof parts);
+  Operand operand(std::move(number));
+  operand.is_weak_complex_ = true;
+  return operand;
 }
 
 }  // namespace frit

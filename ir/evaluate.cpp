@@ -173,17 +173,19 @@ Wide on_integers(Op op, DType dtype, Wide a, Wide b, Wide c) {
   }
 }
 
-Half next_after(Half from, Half towards) {
+template <NarrowFloat T>
+T next_after(T from, T towards) {
   const auto a = static_cast<double>(from);
   const auto b = static_cast<double>(towards);
   if (std::isnan(a) || std::isnan(b)) {
-    return Half(a + b);
+    return T(a + b);
   }
   if (a == b) {
     return towards;
   }
   if (a == 0) {
-    return Half(std::copysign(0x1p-24, b));
+    from.bits = (towards.bits & 0x8000) | 1;
+    return from;
   }
   from.bits += (a < b) == (a > 0) ? 1 : -1;
   return from;
@@ -196,9 +198,9 @@ Scalar on_elements(Op op, DType result, std::span<const Scalar> operands) {
     values.at(i) = operands[i].as<T>();
   }
   const auto [a, b, c] = values;
-  if constexpr (std::is_same_v<T, Half>) {
+  if constexpr (NarrowFloat<T>) {
     if (op != Op::nextafter) {
-      refuse(op, float16);
+      refuse(op, dtype_of<T>);
     }
     return next_after(a, b);
   } else if (const auto compared = comparison(op, a, b)) {

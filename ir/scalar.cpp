@@ -8,12 +8,24 @@
 namespace frit {
 namespace {
 
+/// Rounds a large integer to odd, after which rounding again is as good as rounding once.
+template <class From>
+double to_odd_double(From value) {
+  if constexpr (std::is_integral_v<From> && sizeof(From) == 8) {
+    constexpr From lost = 0x7ff;
+    if (std::abs(static_cast<double>(value)) >= 0x1p53) {
+      value = (value | ((value & lost) + lost)) & ~lost;
+    }
+  }
+  return static_cast<double>(value);
+}
+
 template <class To, class From>
 To convert(From value) {
-  if constexpr (std::is_same_v<From, Half>) {
+  if constexpr (NarrowFloat<From>) {
     return convert<To>(static_cast<double>(value));
-  } else if constexpr (std::is_same_v<To, Half>) {
-    return Half(static_cast<double>(value));
+  } else if constexpr (NarrowFloat<To>) {
+    return To(to_odd_double(value));
   } else if constexpr (std::is_floating_point_v<From> && is_integer(dtype_of<To>)) {
     using Limits = std::numeric_limits<To>;
     if (std::isnan(value)) {
@@ -31,6 +43,9 @@ To convert(From value) {
 }  // namespace
 
 Scalar Scalar::read(DType dtype, const void* address) {
+  if (is_complex(dtype)) {
+    refuse_complex(dtype);
+  }
   Scalar result;
   result.dtype_ = dtype;
   std::memcpy(&result.bits_, address, itemsize(dtype));
@@ -59,7 +74,7 @@ std::string to_string(Scalar value) {
     case Kind::boolean: return value.as<bool>() ? "True" : "False";
     case Kind::unsigned_integer: return fmt::format("{}", value.as<std::uint64_t>());
     case Kind::signed_integer: return fmt::format("{}", value.as<std::int64_t>());
-    case Kind::floating: break;
+    default: break;
   }
   return value.dtype() == float64 ? fmt::format("{}", value.as<double>())
                                   : fmt::format("{}", value.as<float>());

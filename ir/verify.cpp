@@ -89,8 +89,8 @@ private:
       require(itemsize(last) == itemsize(node_.dtype), "changes the size of an element");
     } else if (node_.op != Op::cast) {
       require(node_.dtype == result_dtype(node_.op, last), "has the wrong dtype");
-      require(last != float16 || node_.op == Op::where || node_.op == Op::nextafter,
-              "computes in float16");
+      require(!is_narrow_float(last) || node_.op == Op::where || node_.op == Op::nextafter,
+              "computes in a 16-bit float");
       for (int position = 0; position < arity; ++position) {
         const bool is_condition = node_.op == Op::where && position == 0;
         require(operand_dtype(position) == (is_condition ? bool_ : last), "mixes dtypes");

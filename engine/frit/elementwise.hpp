@@ -85,7 +85,8 @@ inline Tensor pow(Operand a, Operand b) {
   return power(std::move(a), std::move(b));
 }
 
-/// Floats saturate when cast to integers, with NaN as 0. The result never shares memory with `x`.
+/// Floats saturate when cast to integers, with NaN as 0. A complex number cast to a real dtype
+/// loses its imaginary part. The result never shares memory with `x`.
 Tensor astype(Tensor x, DType dtype);
 
 /// `x` limited to the bounds that are given; `_` leaves one open.

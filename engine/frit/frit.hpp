@@ -3,6 +3,7 @@
 #include <frit/compile.hpp>
 #include <frit/complex.hpp>
 #include <frit/creation.hpp>
+#include <frit/dtypes.hpp>
 #include <frit/elementwise.hpp>
 #include <frit/evaluation.hpp>
 #include <frit/folds.hpp>

@@ -98,14 +98,19 @@ public:
   /// An evaluated copy with C-ordered memory of its own.
   Tensor copy() const;
 
-  /// The only element.
+  /// The only element. A complex one must be asked for as a `std::complex`.
   Scalar item() const;
   template <Element T>
   T item() const {
-    return item().as<T>();
+    if constexpr (ComplexElement<T>) {
+      const auto [real, imaginary] = item_parts();
+      return T(real, imaginary);
+    } else {
+      return item().as<T>();
+    }
   }
   /// Whether the only element is non-zero.
-  explicit operator bool() const { return item<bool>(); }
+  explicit operator bool() const;
 
   /// Evaluates, and returns the address of the element whose indices are all zero.
   const void* raw_data() const;
@@ -147,6 +152,7 @@ private:
   void require_dtype(DType wanted) const;
   void require_rank(int wanted) const;
   Tensor dense_as(DType wanted) const;
+  std::pair<double, double> item_parts() const;
 
   std::shared_ptr<engine::Cell> cell_;
   Shape shape_;
@@ -164,16 +170,23 @@ class Operand {
 public:
   Operand(Tensor tensor) : value_(std::move(tensor)) {}
   Operand(Scalar number) : value_(number) {}
-  template <Element T>
+  template <RealElement T>
   Operand(T number) : value_(Scalar(number)) {}
+  template <ComplexElement T>
+  Operand(T number) : Operand(weak_complex(number.real(), number.imag())) {}
 
-  /// Null for a bare number.
+  /// A bare complex number. It is held as a 0-d complex128 tensor, and is weak all the same.
+  static Operand weak_complex(double real, double imaginary);
+
+  bool is_weak() const { return tensor() == nullptr || is_weak_complex_; }
+  /// Null for a bare real number.
   Tensor* tensor() { return std::get_if<Tensor>(&value_); }
   const Tensor* tensor() const { return std::get_if<Tensor>(&value_); }
   Scalar number() const { return std::get<Scalar>(value_); }
 
 private:
   std::variant<Scalar, Tensor> value_;
+  bool is_weak_complex_ = false;
 };
 
 }  // namespace frit

@@ -10,7 +10,7 @@ namespace frit::io {
 
 /// NumPy's short name for a dtype, without a byte order: "f4", "u1".
 inline std::string code_of(DType dtype) {
-  constexpr std::string_view letter_of_kind = "buif";
+  constexpr std::string_view letter_of_kind = "buifc";
   return letter_of_kind[static_cast<int>(kind(dtype))] + std::to_string(itemsize(dtype));
 }
 

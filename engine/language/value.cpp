@@ -105,7 +105,7 @@ Value number_of(Scalar number) {
     case Kind::boolean: return number.as<bool>();
     case Kind::unsigned_integer: return Integer{number.as<std::uint64_t>()};
     case Kind::signed_integer: return number.as<std::int64_t>();
-    case Kind::floating: break;
+    default: break;
   }
   return number.as<double>();
 }

@@ -9,11 +9,11 @@
 
 namespace frit {
 
-/// One number of any dtype. Two are equal when their dtypes and bits are.
+/// One number of any real dtype. Two are equal when their dtypes and bits are.
 class Scalar {
 public:
   Scalar() = default;
-  template <Element T>
+  template <RealElement T>
   Scalar(T value) : dtype_(dtype_of<T>) {
     std::memcpy(&bits_, &value, sizeof value);
   }
@@ -28,7 +28,7 @@ public:
   /// Converts as `astype` does: integers wrap, and floats saturate, with NaN as 0.
   Scalar cast(DType to) const;
 
-  template <Element T>
+  template <RealElement T>
   T as() const {
     const std::uint64_t converted = cast(dtype_of<T>).bits_;
     T value;

@@ -59,7 +59,7 @@ TEST_CASE("compiled arithmetic is exact") {
               {int16, int64, uint8, float32, float64});
   check_exact({Op::divide, Op::sqrt, Op::fma, Op::copysign, Op::rint, Op::deg2rad, Op::rad2deg},
               floats);
-  check_exact({Op::nextafter}, {float16, float32, float64});
+  check_exact({Op::nextafter}, {float16, bfloat16, float32, float64});
   check_exact({Op::multiply_add}, {bool_, int32});
 }
 
@@ -117,8 +117,8 @@ TEST_CASE("compiled division by a constant is exact") {
 }
 
 TEST_CASE("compiled casts are exact between all dtypes") {
-  for (const DTypeInfo& from : dtype_table) {
-    for (const DTypeInfo& to : dtype_table) {
+  for (const DTypeInfo& from : real_dtype_table) {
+    for (const DTypeInfo& to : real_dtype_table) {
       check_exact({Op::cast, to.dtype, {from.dtype}});
     }
   }

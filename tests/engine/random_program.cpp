@@ -59,7 +59,7 @@ Shape RandomProgram::random_shape() {
 
 DType RandomProgram::random_dtype() {
   return below(2) == 0 ? std::array{float32, float64}[below(2)]
-                       : dtype_table[below(dtype_table.size())].dtype;
+                       : real_dtype_table[below(real_dtype_table.size())].dtype;
 }
 
 Tensor RandomProgram::random_input(const Shape& shape) {

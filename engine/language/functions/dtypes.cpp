@@ -38,9 +38,8 @@ Value float_limits(DType dtype) {
     fail("finfo needs a floating dtype, not {}", name(dtype));
   }
   const int bits = 8 * itemsize(dtype);
-  const int fraction_bits = dtype == float16 ? 10 : dtype == float32 ? 23 : 52;
-  const int greatest_exponent = (1 << (bits - fraction_bits - 2)) - 1;
-  const double epsilon = std::ldexp(1, -fraction_bits);
+  const int greatest_exponent = exponent_bias(dtype);
+  const double epsilon = std::ldexp(1, -fraction_bits(dtype));
   const double greatest = std::ldexp(2 - epsilon, greatest_exponent);
   const double least_normal = std::ldexp(1, 1 - greatest_exponent);
   const auto typed = [&](double number) { return scalar(Scalar(number).cast(dtype)); };
@@ -51,7 +50,7 @@ Value float_limits(DType dtype) {
                        {"tiny", typed(least_normal)},
                        {"smallest_normal", typed(least_normal)},
                        {"smallest_subnormal", typed(least_normal * epsilon)},
-                       {"nmant", fraction_bits},
+                       {"nmant", fraction_bits(dtype)},
                        {"bits", bits},
                        {"dtype", dtype}}});
 }

@@ -1,0 +1,94 @@
+#include "engine/pairs.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <frit/creation.hpp>
+#include <frit/elementwise.hpp>
+
+#include "engine/build.hpp"
+#include "engine/promotion.hpp"
+#include "ir/error.hpp"
+
+namespace frit::engine {
+namespace {
+
+bool lies_as_complex(const Tensor& pairs) {
+  const int last = pairs.ndim() - 1;
+  for (int axis = 0; axis < last; ++axis) {
+    if (pairs.shape()[axis] > 1 && pairs.strides()[axis] % 2 != 0) {
+      return false;
+    }
+  }
+  return pairs.strides()[last] == 1 && Handle::offset(pairs) % 2 == 0;
+}
+
+}  // namespace
+
+Shape pairs_shape(Shape shape) {
+  if (shape.size() >= max_rank) {
+    fail("a complex tensor can have at most {} axes", max_rank - 1);
+  }
+  shape.push_back(2);
+  return shape;
+}
+
+Tensor as_pairs(Tensor z) {
+  Shape shape = pairs_shape(z.shape());
+  Dims strides;
+  for (const std::int64_t stride : z.strides()) {
+    strides.push_back(2 * stride);
+  }
+  strides.push_back(1);
+  const DType dtype = real_dtype(z.dtype());
+  const std::int64_t offset = 2 * Handle::offset(z);
+  return Handle::restride(Handle::recount(std::move(z), dtype, offset), std::move(shape),
+                          std::move(strides));
+}
+
+Tensor from_pairs(Tensor pairs) {
+  const DType part = pairs.dtype();
+  if (!lies_as_complex(pairs)) {
+    pairs = copy_of(std::move(pairs), part);
+  }
+  Shape shape;
+  Dims strides;
+  for (int axis = 0; axis < pairs.ndim() - 1; ++axis) {
+    shape.push_back(pairs.shape()[axis]);
+    strides.push_back(pairs.strides()[axis] / 2);
+  }
+  const std::int64_t offset = Handle::offset(pairs) / 2;
+  return Handle::restride(Handle::recount(std::move(pairs), promote_types(part, complex64), offset),
+                          std::move(shape), std::move(strides));
+}
+
+}  // namespace frit::engine
+
+namespace frit {
+
+using namespace engine;
+
+Tensor make_complex(Operand real, Operand imaginary) {
+  std::array parts{std::move(real), std::move(imaginary)};
+  const DType common = common_dtype(parts);
+  if (is_complex(common)) {
+    refuse_complex(common);
+  }
+  const DType dtype = promote_types(common, float32);
+  const auto column = [&](Operand part) {
+    return asarray(std::move(part), dtype)(ellipsis, newaxis);
+  };
+  return Handle::as_result(
+      from_pairs(where(arange(2) == 0, column(std::move(parts[0])), column(std::move(parts[1])))));
+}
+
+Tensor real(Tensor z) {
+  return is_complex(z.dtype()) ? as_pairs(std::move(z))(ellipsis, 0) : std::move(z);
+}
+
+Tensor imag(Tensor z) {
+  return is_complex(z.dtype()) ? as_pairs(std::move(z))(ellipsis, 1)
+                               : Handle::as_result(Handle::read_only(zeros_like(z)));
+}
+
+}  // namespace frit

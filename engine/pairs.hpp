@@ -1,0 +1,27 @@
+#pragma once
+
+#include <frit/complex.hpp>
+
+// The IR knows nothing of complex numbers. A complex tensor is a view, counted in complex elements,
+// of a cell of real ones. A function supports it in one of three ways:
+//
+//   moving or adding elements   from_pairs(f(as_pairs(z))), with axes counted from the front
+//   by parts                    make_complex(f(real(z)), f(imag(z)))
+//   by composition              elementwise functions, casts, copies, views and `assign` take it
+//
+// A function that does nothing about it fails through `refuse_complex`, when it makes an edge or a
+// Scalar of it or asks `with_dtype` for a real dtype.
+
+namespace frit::engine {
+
+/// The shape with a last axis of extent 2.
+Shape pairs_shape(Shape shape);
+
+/// A view of a complex tensor as a real one, with the two parts along a new last axis.
+Tensor as_pairs(Tensor z);
+
+/// The reverse, for float32 or float64. It is a view if the pairs lie in memory as complex numbers
+/// do, and otherwise a lazy copy.
+Tensor from_pairs(Tensor pairs);
+
+}  // namespace frit::engine
