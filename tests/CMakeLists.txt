@@ -17,6 +17,9 @@ target_link_libraries(frit_tests PRIVATE frit_engine frit_codegen frit_ir frit_r
 target_include_directories(frit_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(frit_tests PRIVATE FRIT_LLC="${LLVM_TOOLS_BINARY_DIR}/llc")
 frit_test_on_each_cpu(unit frit_tests)
+add_test(NAME light_headers COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER}
+         -DINCLUDE=${PROJECT_BINARY_DIR}/include/public
+         -P ${CMAKE_CURRENT_SOURCE_DIR}/light_headers.cmake)
 
 # The rest drive the command from Python, with NumPy as the judge.
 set(python ${CMAKE_COMMAND} -E env FRIT=$<TARGET_FILE:frit_command> PYTHONDONTWRITEBYTECODE=1

@@ -1,9 +1,5 @@
 #include <doctest/doctest.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/FileUtilities.h>
-#include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/Program.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -13,6 +9,7 @@
 #include <frit/error.hpp>
 
 #include "harness.hpp"
+#include "llc.hpp"
 
 namespace frit::codegen::testing {
 namespace {
@@ -26,20 +23,6 @@ bool is_mapped(void* address) {
 
 Width one_register(const Call& call, const Target& target) {
   return {target.vector_bytes / itemsize(call.inputs.back()), 1};
-}
-
-/// Compiles with LLVM's own command, which has the backends that frit does not link.
-std::string assembly_from_llc(const llvm::Module& module) {
-  llvm::SmallString<64> input;
-  llvm::SmallString<64> output;
-  int descriptor = -1;
-  REQUIRE_FALSE(llvm::sys::fs::createTemporaryFile("frit", "ll", descriptor, input));
-  const llvm::FileRemover input_remover(input);
-  REQUIRE_FALSE(llvm::sys::fs::createTemporaryFile("frit", "s", output));
-  const llvm::FileRemover output_remover(output);
-  llvm::raw_fd_ostream(descriptor, /*shouldClose=*/true) << module;
-  REQUIRE(llvm::sys::ExecuteAndWait(FRIT_LLC, {FRIT_LLC, input, "-o", output}) == 0);
-  return (*llvm::MemoryBuffer::getFile(output))->getBuffer().str();
 }
 
 TEST_CASE("a target describes its vector unit") {

@@ -1,0 +1,92 @@
+#include "support.hpp"
+
+namespace frit::testing {
+namespace {
+
+TEST_CASE("a compiled function is traced once for each form of its arguments") {
+  int traces = 0;
+  const auto scaled = compile([&](Tensor x, Tensor gain) {
+    ++traces;
+    return std::move(x) * std::move(gain);
+  });
+  const Tensor x = array({1.0, 2.0, 3.0, 4.0});
+  CHECK(numbers(scaled(x, x)) == Numbers{1, 4, 9, 16});
+  CHECK(numbers(scaled(x + 1, x)) == Numbers{2, 6, 12, 20});
+  CHECK(traces == 1);
+  CHECK(numbers(scaled(flip(x), x)) == Numbers{4, 6, 6, 4});
+  CHECK(numbers(scaled(x(slice(0, 2)), x(3))) == Numbers{4, 8});
+  CHECK(numbers(scaled(x(slice(2, 4)), x(1))) == Numbers{6, 8});
+  CHECK(scaled(astype(x, int8), astype(x, int8)).dtype() == int8);
+  CHECK(scaled(zeros({0}), x(0)).shape() == Shape{0});
+  CHECK(traces == 5);
+}
+
+TEST_CASE("a compiled function's results have memory of their own") {
+  const auto several = compile([](const Tensor& x) {
+    const Tensor doubled = x * 2;
+    return std::tuple(x, doubled, doubled, flip(doubled), sum(x));
+  });
+  const Tensor x = array({1.0, 2.0});
+  const auto [same, first, second, flipped, total] = several(x);
+  same.assign(0);
+  first.assign(0);
+  CHECK(numbers(x) == Numbers{1, 2});
+  CHECK(numbers(second) == Numbers{2, 4});
+  CHECK(numbers(flipped) == Numbers{4, 2});
+  CHECK(total.item().bits() == Scalar(3.0).bits());
+}
+
+TEST_CASE("a compiled function reads what it captured at each call, and may call another") {
+  Tensor weights = ones({2}) * 3;
+  const auto weigh = compile([&](Tensor x) { return std::move(x) * weights; });
+  const auto twice = compile([&](const Tensor& x) { return weigh(weigh(x)); });
+  const Tensor x = array({1.0, 2.0});
+  CHECK(numbers(twice(x)) == Numbers{9, 18});
+  weights += 1;
+  CHECK(numbers(twice(x)) == Numbers{16, 32});
+}
+
+TEST_CASE("a traced value cannot be read or assigned") {
+  const Tensor x = ones({2});
+  CHECK_ERROR(compile([](const Tensor& a) { return sum(a) > 0 ? a : -a; })(x), "traced");
+  CHECK_ERROR(compile([](Tensor a) { return a += 1; })(x), "cannot assign");
+  Tensor leaked;
+  compile([&](const Tensor& a) { return leaked = a + 1; })(x);
+  CHECK_ERROR(eval(leaked * 2), "traced");
+}
+
+TEST_CASE("into writes to the caller's memory, whatever its layout or overlap") {
+  const auto reversed = compile([](Tensor x) { return flip(std::move(x)) + 0.5; });
+  Numbers memory{0, 0, 0, 0};
+  const Tensor out = view(memory);
+  const Tensor before = out - 1;
+  const Tensor x = array({1.0, 2.0, 3.0, 4.0});
+  const Counters cost = count([&] { reversed.into(out, x); });
+  CHECK(memory == Numbers{4.5, 3.5, 2.5, 1.5});
+  CHECK(cost.temporary_bytes == 0);
+  CHECK(numbers(before) == Numbers{-1, -1, -1, -1});
+
+  reversed.into(out, out);
+  CHECK(memory == Numbers{2, 3, 4, 5});
+  reversed.into(flip(out), x);
+  CHECK(memory == Numbers{1.5, 2.5, 3.5, 4.5});
+  const Tensor whole = zeros({2, 4}, int32);
+  reversed.into(whole, x);
+  CHECK(numbers(whole(1)) == Numbers{4, 3, 2, 1});
+  CHECK_ERROR(reversed.into(zeros({3}), x), "(3,)");
+  CHECK_ERROR(reversed.into(view(std::as_const(memory)), x), "read-only");
+}
+
+TEST_CASE("into takes several results, and stores nothing if the function fails") {
+  const Tensor low = zeros({}, int32);
+  const Tensor high = zeros({}, int32);
+  const auto extremes = compile([](const Tensor& x) { return std::pair(min(x), max(pow(2, x))); });
+  extremes.into(std::tie(low, high), array({3, 1, 4}));
+  CHECK_ERROR(extremes.into(std::tie(low, high), array({3, -1, 5})), "negative");
+  CHECK(low.item<int>() == 1);
+  CHECK(high.item<int>() == 16);
+  CHECK_ERROR(extremes.into(low, array({1})), "2 results");
+}
+
+}  // namespace
+}  // namespace frit::testing
