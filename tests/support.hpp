@@ -68,4 +68,4 @@ private:
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define CHECK_ERROR(expression, words) \
-  CHECK(::frit::testing::error_of([&] { expression; }) == doctest::Contains(words))
+  CHECK(::frit::testing::error_of([&] { expression; }).c_str() == doctest::Contains(words))

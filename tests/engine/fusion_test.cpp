@@ -121,7 +121,8 @@ TEST_CASE("a new structure does compile, and many divisors compile a bounded num
   const Tensor x = arange(-5000, 5000, 1, int16).copy();
   const std::int64_t compilations = recompilations(60, [&](int round) {
     Tensor quotient = floor_divide(x, round + 3) ^ x;
-    CHECK(quotient.to_vector<int>().back() == ((4999 / (round + 3)) ^ 4999));
+    eval(quotient);
+    CHECK(quotient(-1).item<int>() == ((4999 / (round + 3)) ^ 4999));
     return quotient;
   });
   CHECK(compilations > 0);

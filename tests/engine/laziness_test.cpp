@@ -223,7 +223,7 @@ TEST_CASE("a loop that looks at each step, or writes in place, does the same wor
   steps(5);
   const Counters cost = count([&] { steps(100); });
   CHECK(cost.compilations <= 1);
-  CHECK(cost.kernels <= 400);
+  CHECK(cost.kernels <= 2 * 200 + 1);  // the last pending `u` is stored before the first write
 }
 
 TEST_CASE("threads may evaluate expressions that share pending operands") {

@@ -19,7 +19,7 @@ using testing::ThreadCount;
 bool runs_each_task_once(std::int64_t count) {
   std::vector<std::atomic<int>> calls(count);
   parallel_for(count, [&](std::int64_t task) { ++calls[task]; });
-  return std::ranges::count(calls, 1) == count;
+  return std::count(calls.begin(), calls.end(), 1) == count;
 }
 
 /// Whether every thread of the pool is inside a task at one moment.
