@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "codegen/accumulators.hpp"
 #include "codegen/arithmetic.hpp"
 #include "codegen/control.hpp"
 #include "codegen/lanes.hpp"
@@ -30,38 +31,6 @@ Value lane_numbers(Builder& builder, DType dtype, Width width) {
     numbers.parts.push_back(llvm::ConstantVector::get(elements));
   }
   return numbers;
-}
-
-Tuple call(const ir::Function& function, Tuple arguments) {
-  Builder& builder = *arguments[0].builder;
-  const Width width = arguments[0].width();
-  return function.run(std::move(arguments), [&](const auto& instruction, const Tuple& operands) {
-    return instruction.kind == ir::Function::Instruction::Kind::constant
-               ? builder.constant(instruction.value, width)
-               : emit_operation(instruction.op, instruction.dtype, operands);
-  });
-}
-
-/// Combines the accumulators' parts, and then halves of their lanes, until `lanes` are left.
-Tuple narrow(const ir::Monoid& monoid, Tuple accumulators, int lanes) {
-  while (accumulators[0].width() != Width{lanes, 1}) {
-    const Width width = accumulators[0].width();
-    Tuple operands(2 * accumulators.size());
-    for (std::size_t which = 0; which < accumulators.size(); ++which) {
-      Value& value = accumulators[which];
-      if (width.parts == 1) {
-        value = regroup(value, {width.lanes / 2, 2});
-      }
-      operands[which] = {value.builder, value.dtype, {value.parts[0]}};
-      operands[accumulators.size() + which] = {value.builder, value.dtype, {value.parts[1]}};
-      value.parts.erase(value.parts.begin(), value.parts.begin() + 2);
-    }
-    const Tuple combined = call(monoid.combine, operands);
-    for (std::size_t which = 0; which < accumulators.size(); ++which) {
-      accumulators[which].parts.push_back(combined[which].parts[0]);
-    }
-  }
-  return accumulators;
 }
 
 class Emitter {
@@ -93,6 +62,13 @@ private:
     std::optional<ir::VariableId> vector_variable;
     ir::VariableId innermost = ir::Variables::task;
     std::vector<llvm::Value*> positions;  // by stream: a pointer, or for an index a number
+    std::map<int, Tuple> scans;           // by fold, the accumulators before this step
+  };
+
+  /// What several expressions of one step share.
+  struct Shared {
+    std::map<int, Records> records;  // by stream
+    std::map<int, Tuple> scanned;    // by fold
   };
 
   struct Counter {
@@ -232,25 +208,95 @@ private:
     if (expression.op != Op::check) {
       return emit_operation(expression.op, expression.dtype, operands);
     }
+    // Lanes past the end raise nothing, but they too are made safe to use.
     const Value failed = varies && scope.lanes.mask ? operands[1] & *scope.lanes.mask : operands[1];
-    if_rare(builder_, any_element(failed), [&] {
-      builder_
-          .CreateStore(builder_.getInt64(static_cast<std::uint64_t>(expression.fault)), frame())
-          ->setAtomic(llvm::AtomicOrdering::Monotonic);
+    return unless_rare(operands[1], operands[0], [&] {
+      if_rare(builder_, any_element(failed), [&] { report(expression.fault, failed, operands); });
+      return constant_like(operands[0], 0);
     });
-    return operands[0];
   }
 
-  Value emit_expression(const Expression& expression, const Scope& scope,
-                        std::map<int, Records>& records) {
+  void report(ir::Fault fault, const Value& failed, const Tuple& operands) {
+    const auto of_a_failed_lane = [&](const Value& value) {
+      const ir::Monoid& largest = *ir::fold_with(Op::maximum, value.dtype)->monoid;
+      const Value least = start_of(builder_, largest, value.width())[0];
+      return convert(narrow(largest, {select(failed, value, least)}, 1)[0], int64).parts[0];
+    };
+    const std::array<llvm::Value*, ir::report_words> words{
+        builder_.getInt64(static_cast<std::uint64_t>(fault)), of_a_failed_lane(operands[0]),
+        of_a_failed_lane(operands[2])};
+    for (unsigned position = 0; position < words.size(); ++position) {
+      builder_
+          .CreateStore(words[position],
+                       builder_.CreateConstGEP1_32(builder_.getInt64Ty(), frame(), position))
+          ->setAtomic(llvm::AtomicOrdering::Monotonic);
+    }
+  }
+
+  /// A gather or a scatter. An offset that all lanes share only moves the place.
+  Value emit_indirect(const Expression& expression, const Scope& scope) {
+    const ir::Address address = nest_.addresses[expression.source];
+    Place place = place_of(address.stream, scope).moved(builder_, address.delta);
+    std::optional<Value> offsets = values_[expression.operands.back()];
+    if (offsets->width() == Width{}) {
+      place = place.moved(builder_, convert(*offsets, int64).parts[0]);
+      offsets.reset();
+    }
+    if (expression.kind == Expression::Kind::scatter) {
+      const Value values = widened(expression.operands[0], scope.lanes.width);
+      scatter(place, offsets, values, expression.op, scope.lanes);
+      return values;
+    }
+    return offsets ? gather(place, *offsets)
+                   : load(builder_, place, place.stride != nullptr ? scope.lanes : Lanes{});
+  }
+
+  Tuple values_of(const ir::Fold& fold, const Scope& scope) {
+    Tuple values;
+    for (const ir::ExpressionId value : fold.values) {
+      values.push_back(widened(value, scope.lanes.width));
+    }
+    return values;
+  }
+
+  /// `masked` in the lanes that are past the end of the variable's range.
+  static Tuple within_range(Tuple tuple, const Tuple& masked, ir::VariableId variable,
+                            const Scope& scope) {
+    if (scope.lanes.mask && scope.vector_variable == variable) {
+      for (std::size_t which = 0; which < tuple.size(); ++which) {
+        tuple[which] = select(*scope.lanes.mask, tuple[which], masked[which]);
+      }
+    }
+    return tuple;
+  }
+
+  Tuple emit_scan_step(int id, const Scope& scope) {
+    const ir::Fold& fold = nest_.folds[id];
+    Tuple& state = accumulators_[id] = scope.scans.at(id);
+    if (scope.vector_variable != fold.variable) {
+      return state = call(*fold.step, state, values_of(fold, scope));
+    }
+    const Tuple start = start_of(builder_, *fold.monoid, scope.lanes.width);
+    return scan_lanes(*fold.monoid,
+                      within_range(values_of(fold, scope), start, fold.variable, scope), state);
+  }
+
+  Value emit_expression(const Expression& expression, const Scope& scope, Shared& shared) {
     switch (expression.kind) {
       case Expression::Kind::constant: return builder_.constant(expression.value);
       case Expression::Kind::parameter:
       case Expression::Kind::load:
-        return emit_load(nest_.addresses[expression.source], scope, records);
+        return emit_load(nest_.addresses[expression.source], scope, shared.records);
       case Expression::Kind::index:
         return emit_index(nest_.addresses[expression.source], expression.dtype, scope);
+      case Expression::Kind::gather:
+      case Expression::Kind::scatter: return emit_indirect(expression, scope);
       case Expression::Kind::accumulator: return accumulators_[expression.source][expression.which];
+      case Expression::Kind::running:
+        if (!shared.scanned.contains(expression.source)) {
+          shared.scanned[expression.source] = emit_scan_step(expression.source, scope);
+        }
+        return shared.scanned[expression.source][expression.which];
       case Expression::Kind::block_count:
         return counters_[expression.source].block_end - counters_[expression.source].position;
       case Expression::Kind::is_first:
@@ -274,13 +320,13 @@ private:
   }
 
   void emit_steps(const std::vector<Step>& steps, const Scope& scope) {
-    std::map<int, Records> records;
+    Shared shared;
     std::map<int, std::map<std::int64_t, Value>> stored_fields;  // by stream
     for (const Step& step : steps) {
       switch (step.kind) {
         case Step::Kind::compute:
           values_[step.expression] =
-              emit_expression(nest_.expressions[step.expression], scope, records);
+              emit_expression(nest_.expressions[step.expression], scope, shared);
           break;
         case Step::Kind::store: {
           const ir::Address address = nest_.addresses[step.target];
@@ -308,17 +354,26 @@ private:
     stores.emit(word(nest_.bypasses_cache));
   }
 
-  /// Applies `update` to the accumulators of each of the loop's folds.
-  template <class Update>
-  Tuple for_each_fold(const Loop& loop, const Tuple& carried, const Update& update) {
-    Tuple updated;
-    for (const int id : loop.folds) {
-      const auto first = carried.begin() + std::ssize(updated);
-      const Tuple next =
-          update(id, Tuple(first, first + std::ssize(nest_.folds[id].monoid->start)));
-      updated.insert(updated.end(), next.begin(), next.end());
+  /// A loop carries the accumulators of its folds, and then those of its scans, end to end.
+  template <class Visit>
+  void for_each_carried(const Loop& loop, const Tuple& carried, const Visit& visit) {
+    auto first = carried.begin();
+    for (const std::vector<int>* ids : {&loop.folds, &loop.scans}) {
+      for (const int id : *ids) {
+        const auto last = first + std::ssize(nest_.folds[id].monoid->start);
+        visit(id, Tuple(std::exchange(first, last), last), ids == &loop.scans);
+      }
     }
-    return updated;
+  }
+
+  Tuple carried_by(const Loop& loop) const {
+    Tuple carried;
+    for (const std::vector<int>* ids : {&loop.folds, &loop.scans}) {
+      for (const int id : *ids) {
+        carried.insert(carried.end(), accumulators_[id].begin(), accumulators_[id].end());
+      }
+    }
+    return carried;
   }
 
   /// One step of a loop, from the accumulators before it to those after.
@@ -327,28 +382,25 @@ private:
     counter.position = progress.position;
     scope.innermost = loop.variable;
     advance_streams(scope, loop.variable, progress.position);
+    for_each_carried(loop, progress.carried, [&](int id, const Tuple& before, bool is_scan) {
+      if (is_scan) {
+        scope.scans[id] = before;
+      }
+    });
     emit_steps(loop.body, scope);
 
-    return for_each_fold(loop, progress.carried, [&](int id, const Tuple& before) {
-      Tuple values;
-      for (const ir::ExpressionId value : nest_.folds[id].values) {
-        values.push_back(widened(value, scope.lanes.width));
+    for_each_carried(loop, progress.carried, [&](int id, const Tuple& before, bool is_scan) {
+      if (is_scan) {
+        return;
       }
-      const auto take_step = [&] {
-        Tuple operands = before;
-        operands.insert(operands.end(), values.begin(), values.end());
-        return call(*nest_.folds[id].step, operands);
-      };
+      const Tuple values = values_of(nest_.folds[id], scope);
+      const auto take_step = [&] { return call(*nest_.folds[id].step, before, values); };
       // Most rows are one block, and then the careful combination of blocks is not needed at all.
-      Tuple after = loop.block > 0 ? choose(counter.position == counter.begin, values, take_step)
-                                   : take_step();
-      if (scope.lanes.mask && scope.vector_variable == loop.variable) {
-        for (std::size_t which = 0; which < after.size(); ++which) {
-          after[which] = select(*scope.lanes.mask, after[which], before[which]);
-        }
-      }
-      return after;
+      accumulators_[id] = loop.block > 0
+                              ? choose(counter.position == counter.begin, values, take_step)
+                              : within_range(take_step(), before, loop.variable, scope);
     });
+    return carried_by(loop);
   }
 
   Progress emit_pace(const Loop& loop, ir::Pace pace, const Scope& outer, const Progress& start,
@@ -431,19 +483,28 @@ private:
 
     const ir::Pace& first = loop.paces[0];
     const bool is_vector = first.lanes > 1;
-    Progress progress{begin};
+    const Width width = is_vector ? Width{first.lanes, first.parts} : scope.lanes.width;
     for (const int id : loop.folds) {
-      for (const Scalar& start : nest_.folds[id].monoid->start) {
-        progress.carried.push_back(builder_.constant(
-            start, is_vector ? Width{first.lanes, first.parts} : scope.lanes.width));
+      accumulators_[id] = start_of(builder_, *nest_.folds[id].monoid, width);
+    }
+    for (const int id : loop.scans) {
+      accumulators_[id] = loop.within
+                              ? scope.scans.at(id)
+                              : start_of(builder_, *nest_.folds[id].monoid, scope.lanes.width);
+      for (Value& state : accumulators_[id]) {
+        state = is_vector ? builder_.splat(state, {first.lanes}) : state;
       }
     }
+    Progress progress{begin};
     for (std::size_t next = 1; next <= loop.paces.size(); ++next) {
-      progress = emit_pace(loop, loop.paces[next - 1], scope, progress, end);
+      progress =
+          emit_pace(loop, loop.paces[next - 1], scope, {progress.position, carried_by(loop)}, end);
       const int lanes = next < loop.paces.size() ? loop.paces[next].lanes : 1;
-      progress.carried = for_each_fold(loop, progress.carried, [&](int id, const Tuple& carried) {
-        return accumulators_[id] =
-                   is_vector ? narrow(*nest_.folds[id].monoid, carried, lanes) : carried;
+      for_each_carried(loop, progress.carried, [&](int id, Tuple after, bool is_scan) {
+        for (Value& state : after) {
+          state = is_vector && is_scan ? regroup(state, {lanes}) : state;
+        }
+        accumulators_[id] = is_vector ? narrow(*nest_.folds[id].monoid, after, lanes) : after;
       });
     }
   }
@@ -452,7 +513,7 @@ private:
   llvm::Function& function_;
   Builder builder_;
   Tuple values_;                     // by expression
-  std::vector<Tuple> accumulators_;  // by fold, after its loop
+  std::vector<Tuple> accumulators_;  // by fold, as far as it has come
   std::vector<Counter> counters_;    // by variable
   std::map<std::int64_t, llvm::Value*> loaded_arguments_;
   std::map<std::pair<llvm::Value*, int>, llvm::Value*> broadcasts_;

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "codegen/arithmetic.hpp"
+#include "codegen/lanes.hpp"
+#include "codegen/operations.hpp"
 
 namespace frit::codegen {
 namespace {
@@ -91,15 +93,62 @@ void for_each_element(Builder& builder, Place place, Width width,
   for (int part = 0; part < width.parts; ++part) {
     for (int lane = 0; lane < width.lanes; ++lane) {
       visit(place.pointer, part, lane);
-      place = place.moved(builder, place.stride);
+      place = place.stride != nullptr ? place.moved(builder, place.stride) : place;
     }
   }
+}
+
+/// The lanes as scalars. They go through the stack: a load costs less than an extraction.
+Value scalars_of(const Value& value) {
+  Builder& builder = *value.builder;
+  const Width width = value.width();
+  if (width.lanes == 1 || value.dtype == bool_) {
+    return regroup(value, {1, width.elements()});
+  }
+  llvm::Type* type = builder.type(value.dtype);
+  llvm::Value* slot = builder.stack_slot(llvm::ArrayType::get(type, width.elements()));
+  Value scalars{&builder, value.dtype, {}};
+  for (int part = 0; part < width.parts; ++part) {
+    builder.CreateAlignedStore(
+        value.parts[part], builder.CreateConstGEP1_32(type, slot, part * width.lanes), unaligned);
+  }
+  for (int element = 0; element < width.elements(); ++element) {
+    scalars.parts.push_back(builder.CreateLoad(
+        type, builder.CreateConstGEP1_32(type, slot, element), /*isVolatile=*/true));
+  }
+  return scalars;
+}
+
+/// Visits each element's address in order, with its number.
+void for_each_address(Builder& builder, const Place& place, const std::optional<Value>& offsets,
+                      Width width, llvm::function_ref<void(const Place&, int)> visit) {
+  const std::optional<Value> each = offsets ? std::optional(scalars_of(*offsets)) : std::nullopt;
+  for_each_element(builder, place, width, [&](llvm::Value* pointer, int part, int lane) {
+    const int element = part * width.lanes + lane;
+    const Place at{pointer, place.dtype};
+    visit(each ? at.moved(builder, builder.CreateSExt(each->parts[element], builder.getInt64Ty()))
+               : at,
+          element);
+  });
+}
+
+Value load_one_by_one(Builder& builder, const Place& place, const std::optional<Value>& offsets,
+                      Width width) {
+  llvm::Type* type = stored_type(builder, place.dtype, width.lanes);
+  Vectors parts(width.parts, llvm::PoisonValue::get(type));
+  for_each_address(builder, place, offsets, width, [&](const Place& at, int element) {
+    llvm::Value*& part = parts[element / width.lanes];
+    part = builder.CreateInsertElement(
+        part, builder.CreateAlignedLoad(type->getScalarType(), at.pointer, unaligned),
+        element % width.lanes);
+  });
+  return from_memory(builder, place.dtype, parts);
 }
 
 }  // namespace
 
 std::optional<std::int64_t> Place::known_stride() const {
-  const auto* known = llvm::dyn_cast<llvm::ConstantInt>(stride);
+  const auto* known = llvm::dyn_cast_or_null<llvm::ConstantInt>(stride);
   return known != nullptr ? std::optional(known->getSExtValue()) : std::nullopt;
 }
 
@@ -130,12 +179,33 @@ Value load(Builder& builder, const Place& place, const Lanes& lanes) {
           builder.CreateVectorReverse(builder.CreateAlignedLoad(type, pointer, unaligned));
     }
   } else {
-    for_each_element(builder, place, lanes.width, [&](llvm::Value* pointer, int part, int lane) {
-      llvm::Value* element = builder.CreateAlignedLoad(type->getScalarType(), pointer, unaligned);
-      parts[part] = builder.CreateInsertElement(parts[part], element, lane);
-    });
+    return load_one_by_one(builder, place, std::nullopt, lanes.width);
   }
   return from_memory(builder, place.dtype, parts);
+}
+
+Value gather(const Place& place, const Value& offsets) {
+  return load_one_by_one(*offsets.builder, place, offsets, offsets.width());
+}
+
+void scatter(const Place& place, const std::optional<Value>& offsets, const Value& values, Op op,
+             const Lanes& lanes) {
+  Builder& builder = *values.builder;
+  const auto update = [&](const Place& at, const Value& value, const Lanes& with) {
+    const Value stored =
+        op == Op::cast
+            ? value
+            : emit_operation(op, value.dtype, std::array{load(builder, at, with), value});
+    Stores(builder, with).add(at, {{0, stored}}, false);
+  };
+  if (!offsets && place.known_stride() == 1) {
+    update(place, values, lanes);
+    return;
+  }
+  const Value each = scalars_of(values);
+  for_each_address(builder, place, offsets, lanes.width, [&](const Place& at, int element) {
+    update(at, {&builder, values.dtype, {each.parts[element]}}, {});
+  });
 }
 
 Records::Records(Builder& builder, const Place& place, std::int64_t span, int lanes)

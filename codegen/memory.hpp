@@ -6,6 +6,8 @@
 #include <optional>
 #include <vector>
 
+#include <frit/op.hpp>
+
 #include "codegen/builder.hpp"
 
 // Moving Values between registers and memory, where a bool is a byte.
@@ -31,6 +33,13 @@ struct Place {
 };
 
 Value load(Builder& builder, const Place& place, const Lanes& lanes);
+
+/// Each lane's element from its own offset past its place, which need not have a stride.
+Value gather(const Place& place, const Value& offsets);
+
+/// Stores the lanes in order, each through `op` with what is there unless that is `cast`.
+void scatter(const Place& place, const std::optional<Value>& offsets, const Value& values, Op op,
+             const Lanes& lanes);
 
 /// Each lane's record of a few neighbouring elements, such as the x, y and z of a point. They are
 /// loaded as whole vectors and shuffled apart.

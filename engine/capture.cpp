@@ -20,8 +20,9 @@ struct Header {
   std::uint8_t operand_count;
 };
 
-// A node is its header, slot, detail (a constant's bits or a reducer's address) and shape, and for
-// each operand a node, an offset and strides. The graph's own fields come last.
+// A node is its header, slot or axis, detail (whichever it has of a value, a boundary, a reducer
+// and a routine) and shape, and for each operand a node, an offset and strides. The graph's own
+// fields come last.
 constexpr std::size_t detail_word = 2;
 
 /// Storing a pairwise intermediate would take far more memory than computing it again saves time.
@@ -46,12 +47,16 @@ ir::Graph Signature::decode() const {
     };
     ir::Node node{{header.primitive, header.dtype, header.op, header.fault, header.materialize != 0,
                    header.reduced_axes}};
-    node.slot = static_cast<int>(*next++);
+    (node.has_axis() ? node.axis : node.slot) = static_cast<int>(*next++);
     const std::int64_t detail = *next++;
     if (node.primitive == Primitive::constant) {
       node.value = Scalar::read(node.dtype, &detail);
       node.slot = 0;
-    } else if (node.reduces()) {
+    } else if (node.primitive == Primitive::join) {
+      node.boundary = detail;
+    } else if (node.primitive == Primitive::call) {
+      node.routine = std::bit_cast<const ir::Routine*>(detail);
+    } else if (node.reduces() || node.primitive == Primitive::scan) {
       node.reducer = *std::ranges::find(reducers, std::bit_cast<const ir::Reducer*>(detail),
                                         &ir::SharedReducer::get);
     }
@@ -103,7 +108,7 @@ void Capture::take(std::span<Cell* const> roots, Purpose purpose) {
   walk_ = start_walk();
   for (Cell* output : outputs) {
     if (output->definition.primitive == Primitive::write) {
-      destination_ = &output->operands[1];
+      destination_ = &output->operands.back();
     }
     walk(*output, purpose);
   }
@@ -166,10 +171,14 @@ ir::NodeId Capture::add_node(const ir::Definition& definition, int slot,
                       static_cast<std::uint8_t>(operand_count)};
   std::vector<std::int64_t>& words = signature.words;
   words.push_back(std::bit_cast<std::int64_t>(header));
-  words.push_back(slot);
+  words.push_back(definition.has_axis() ? definition.axis : slot);
   if (definition.reducer) {
     words.push_back(std::bit_cast<std::int64_t>(definition.reducer.get()));
     signature.reducers.push_back(definition.reducer);
+  } else if (definition.routine != nullptr) {
+    words.push_back(std::bit_cast<std::int64_t>(definition.routine));
+  } else if (definition.primitive == Primitive::join) {
+    words.push_back(definition.boundary);
   } else {
     words.push_back(static_cast<std::int64_t>(definition.value.bits()));
   }

@@ -96,7 +96,9 @@ const std::vector<Cell*>& exposed_cells_with_readers() {
 }
 
 ir::Span Edge::span() const {
-  return ir::span_of(reader->definition.shape, strides, offset);
+  const ir::Span points = ir::span_of(
+      reader->definition.operand_shape(this - reader->operands.data()), strides, offset);
+  return {points.low + reach.low, points.high + reach.high};
 }
 
 void Edge::redirect(std::shared_ptr<Cell> copy, std::int64_t first) {

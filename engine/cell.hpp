@@ -29,6 +29,7 @@ struct Edge {
   Dims strides;
   Scalar number;
   Binding binding = Binding::parameter;
+  ir::Span reach;  ///< of the offsets that a gather or scatter adds
 
   // The source's list of readers.
   Cell* reader = nullptr;

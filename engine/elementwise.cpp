@@ -84,7 +84,8 @@ Tensor checked_exponent(Operand exponent, DType dtype) {
   const Shape shape = value.shape();
   Edge is_negative = edge_to(value < 0, shape);
   return make_map({.dtype = dtype, .op = Op::check, .fault = ir::Fault::negative_power}, shape,
-                  edges(edge_to(std::move(value), shape), std::move(is_negative)));
+                  edges(edge_to(std::move(value), shape), std::move(is_negative),
+                        edge_to(Scalar(0), shape, Binding::constant)));
 }
 
 bool may_be_negative(const Operand& operand) {

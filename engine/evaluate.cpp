@@ -161,7 +161,7 @@ Tensor interpret(const Tensor& x) {
     capture.frame[ir::Graph::output_slot(0)] =
         std::bit_cast<std::uint64_t>(Handle::address(result));
     ir::interpret(capture.signature.decode(), capture.frame);
-    raise_fault(capture.frame[0]);
+    raise_fault(capture.frame.data());
   }
   return result;
 }
@@ -198,7 +198,9 @@ std::string explain(std::span<const Tensor> tensors, Detail detail) {
   std::vector<const ir::Nest*> nests;
   nests.reserve(program.launches.size());
   for (const ir::Launch& launch : program.launches) {
-    nests.push_back(&launch.nest);
+    if (!launch.call) {
+      nests.push_back(&launch.nest);
+    }
   }
 
   std::string text = detail.ir ? ir::to_string(graph) + "\n" : "";

@@ -46,7 +46,7 @@ std::vector<codegen::CompiledNest> code_for(const std::vector<ir::Launch>& launc
   };
   for (const ir::Launch& launch : launches) {
     code.push_back(caches().nests.find(launch.nest).value_or(codegen::CompiledNest{}));
-    if (!code.back().code && find_missing(launch.nest) == missing.end()) {
+    if (!launch.call && !code.back().code && find_missing(launch.nest) == missing.end()) {
       missing.push_back(&launch.nest);
     }
   }
@@ -57,12 +57,25 @@ std::vector<codegen::CompiledNest> code_for(const std::vector<ir::Launch>& launc
   const std::vector compiled = codegen::compile(missing, codegen::Target::current());
   ++thread_counters().compilations;
   for (std::size_t position = 0; position < code.size(); ++position) {
-    if (!code[position].code) {
+    if (!launches[position].call && !code[position].code) {
       code[position] = compiled[find_missing(launches[position].nest) - missing.begin()];
       caches().nests.insert(launches[position].nest, code[position]);
     }
   }
   return code;
+}
+
+void run_call(const ir::Call& call, const std::uint64_t* frame) {
+  std::vector<ir::Routine::Operand> operands;
+  operands.reserve(call.operands.size());
+  for (const ir::Call::Operand& operand : call.operands) {
+    const std::uint64_t* word = &frame[operand.slot];
+    const auto* first = operand.is_number ? reinterpret_cast<const std::byte*>(word)
+                                          : std::bit_cast<const std::byte*>(*word);
+    operands.push_back(
+        {first + operand.offset * itemsize(operand.dtype), operand.dtype, operand.strides});
+  }
+  call.routine->run(call.shape, operands, std::bit_cast<std::byte*>(frame[call.result_slot]));
 }
 
 void* thread_scratch(std::int64_t bytes) {
@@ -90,11 +103,14 @@ Counters& thread_counters() {
   return counters;
 }
 
-void raise_fault(std::uint64_t word) {
-  switch (static_cast<ir::Fault>(word)) {
+void raise_fault(const std::uint64_t* frame) {
+  const auto value = static_cast<std::int64_t>(frame[1]);
+  switch (static_cast<ir::Fault>(frame[0])) {
     case ir::Fault::none: return;
     case ir::Fault::negative_power:
-      fail("power: an integer cannot be raised to a negative integer power");
+      fail("power: an integer cannot be raised to a negative integer power, here {}", value);
+    case ir::Fault::index_out_of_range:
+      fail("index {} is out of range for an axis of extent {}", value, frame[2]);
   }
 }
 
@@ -112,6 +128,10 @@ Plan::Plan(const Signature& signature) : reducers_(signature.reducers) {
 
 void Plan::run_launch(std::size_t position, std::uint64_t* frame) const {
   const ir::Launch& launch = program_.launches[position];
+  if (launch.call) {
+    run_call(*launch.call, frame);
+    return;
+  }
   const auto run_task = [&, function = code_[position].function](std::int64_t task) {
     function(launch.arguments.data(), frame, task, thread_scratch(launch.scratch_bytes));
   };
@@ -122,7 +142,7 @@ void Plan::run_launch(std::size_t position, std::uint64_t* frame) const {
       run_task(task);
     }
   }
-  raise_fault(frame[0]);
+  raise_fault(frame);
 }
 
 void Plan::run(std::uint64_t* frame) const {

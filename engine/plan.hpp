@@ -40,7 +40,7 @@ std::shared_ptr<const Plan> plan_for(const Signature& signature);
 const ir::Machine& machine();
 Counters& thread_counters();
 
-/// Throws the error that a frame's first word stands for, if any.
-void raise_fault(std::uint64_t word);
+/// Throws the error that a frame reports, if any.
+void raise_fault(const std::uint64_t* frame);
 
 }  // namespace frit::engine

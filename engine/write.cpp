@@ -166,6 +166,24 @@ void protect_readers(const Tensor& target, const Cell* write) {
   }
 }
 
+void require_assignable(const Tensor& target, const Tensor& values) {
+  if (!target.is_writable()) {
+    fail("cannot assign to {}", target.is_scalar() ? "a scalar" : "a read-only tensor");
+  }
+  if (Handle::cell(target)->is_traced || Handle::cell(values)->is_traced) {
+    fail("a compiled function cannot assign to a tensor; return the new value instead");
+  }
+}
+
+void carry_out(const Tensor& target, ir::Definition definition, std::vector<Edge> operands) {
+  const auto write = std::make_shared<Cell>();
+  write->definition = std::move(definition);
+  write->operands = std::move(operands);
+  write->connect();
+  protect_readers(target, write.get());
+  evaluate(std::array{write.get()});
+}
+
 }  // namespace frit::engine
 
 namespace frit {
@@ -173,17 +191,12 @@ namespace frit {
 using namespace engine;
 
 void Tensor::assign(Operand value) const {
-  if (!writable_) {
-    fail("cannot assign to {}", is_scalar() ? "a scalar" : "a read-only tensor");
-  }
   Tensor source = fit_to(
       value.tensor() != nullptr ? std::move(*value.tensor()) : asarray(std::move(value), dtype_),
       shape_);
+  require_assignable(*this, source);
   if (size() == 0 || is_same_view(source, *this)) {
     return;
-  }
-  if (cell_->is_traced || source.cell_->is_traced) {
-    fail("a compiled function cannot assign to a tensor; return the new value instead");
   }
   eval(*this);
   if (size() == 1 && source.is_evaluated()) {
@@ -198,12 +211,7 @@ void Tensor::assign(Operand value) const {
   std::vector<Edge> operands = edges(std::move(staged), edge_to(*this, shape_));
   ir::Definition definition{.primitive = ir::Primitive::write, .dtype = dtype_, .shape = shape_};
   reorder_axes(definition, operands, memory_order(shape_, std::array{&strides_}));
-  const auto write = std::make_shared<Cell>();
-  write->definition = std::move(definition);
-  write->operands = std::move(operands);
-  write->connect();
-  protect_readers(*this, write.get());
-  evaluate(std::array{write.get()});
+  carry_out(*this, std::move(definition), std::move(operands));
 }
 
 void Tensor::operator=(Operand value) && {

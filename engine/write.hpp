@@ -9,4 +9,10 @@ namespace frit::engine {
 /// cell that will make the change, if there is one.
 void protect_readers(const Tensor& target, const Cell* write = nullptr);
 
+/// Throws unless the values may be stored to the target now.
+void require_assignable(const Tensor& target, const Tensor& values);
+
+/// Carries out a write node, whose last operand is the evaluated target or a part of it.
+void carry_out(const Tensor& target, ir::Definition definition, std::vector<Edge> operands);
+
 }  // namespace frit::engine

@@ -41,16 +41,35 @@ ExpressionId Dataflow::constant(Scalar value) {
   return intern({.kind = Expression::Kind::constant, .dtype = value.dtype(), .value = value}, {});
 }
 
-ExpressionId Dataflow::read(Expression::Kind kind, const Location& location,
-                            std::vector<ExpressionId> after) {
-  VariableSet used = location.element.variables();
-  for (const ExpressionId earlier : after) {
-    used |= uses[earlier];
+VariableSet Dataflow::uses_of(const std::vector<ExpressionId>& operands) const {
+  VariableSet used;
+  for (const ExpressionId operand : operands) {
+    used |= uses[operand];
   }
+  return used;
+}
+
+ExpressionId Dataflow::read(Expression::Kind kind, const Location& location,
+                            std::vector<ExpressionId> operands) {
+  const VariableSet used = location.element.variables() | uses_of(operands);
   return intern({.kind = kind,
                  .dtype = location.dtype,
                  .source = locate(location),
-                 .operands = std::move(after)},
+                 .operands = std::move(operands)},
+                used);
+}
+
+ExpressionId Dataflow::scatter(const Location& location, Op op, std::vector<ExpressionId> operands,
+                               const std::vector<VariableId>& loops) {
+  VariableSet used;
+  for (const VariableId loop : loops) {
+    used.set(loop);
+  }
+  return intern({.kind = Expression::Kind::scatter,
+                 .dtype = location.dtype,
+                 .op = op,
+                 .source = locate(location),
+                 .operands = std::move(operands)},
                 used);
 }
 
@@ -70,10 +89,9 @@ ExpressionId Dataflow::apply(Op op, DType dtype, std::vector<ExpressionId> opera
     return apply(Op::multiply, dtype, {operands[0], operands[0]});
   }
 
-  VariableSet used;
+  const VariableSet used = uses_of(operands);
   std::vector<Scalar> known;
   for (const ExpressionId operand : operands) {
-    used |= uses[operand];
     if (expressions[operand].kind == Expression::Kind::constant) {
       known.push_back(expressions[operand].value);
     }
@@ -89,26 +107,28 @@ ExpressionId Dataflow::apply(Op op, DType dtype, std::vector<ExpressionId> opera
                 used);
 }
 
-std::vector<ExpressionId> Dataflow::fold(const Fold& fold, std::optional<VariableId> block) {
-  VariableSet used;
-  for (const ExpressionId value : fold.values) {
-    used |= uses[value];
-  }
-  used.reset(fold.variable);
-  if (block) {
-    used.set(*block);
-  }
+std::vector<ExpressionId> Dataflow::accumulators(Expression::Kind kind, const Fold& fold,
+                                                 VariableSet used) {
   const int id = find_or_add(fold, folds, known_folds_);
-  std::vector<ExpressionId> accumulators;
-  for (const Scalar& start : fold.monoid->start) {
-    accumulators.push_back(intern({.kind = accumulator,
-                                   .dtype = start.dtype(),
-                                   .source = id,
-                                   .which = static_cast<int>(accumulators.size()),
-                                   .operands = fold.values},
-                                  used));
+  std::vector<ExpressionId> results;
+  for (int which = 0; which < std::ssize(fold.monoid->start); ++which) {
+    results.push_back(intern({.kind = kind,
+                              .dtype = fold.monoid->start[which].dtype(),
+                              .source = id,
+                              .which = which,
+                              .operands = fold.values},
+                             used));
   }
-  return accumulators;
+  return results;
+}
+
+std::vector<ExpressionId> Dataflow::fold(const Fold& fold, std::optional<VariableId> block) {
+  VariableSet used = uses_of(fold.values).reset(fold.variable);
+  return accumulators(accumulator, fold, block ? used.set(*block) : used);
+}
+
+std::vector<ExpressionId> Dataflow::scan(const Fold& fold) {
+  return accumulators(running, fold, uses_of(fold.values).set(fold.variable));
 }
 
 std::vector<ExpressionId> Dataflow::call(const Function& function,

@@ -37,18 +37,26 @@ public:
   int locate(const Location& location);
 
   ExpressionId constant(Scalar value);
-  /// A parameter, load or index. A load that changes as a loop runs names what it comes `after`.
+  /// A parameter, load, index or gather. A load that changes as a loop runs has an operand that
+  /// does.
   ExpressionId read(Expression::Kind kind, const Location& location,
-                    std::vector<ExpressionId> after = {});
+                    std::vector<ExpressionId> operands = {});
+  /// It happens at every step of the loops.
+  ExpressionId scatter(const Location& location, Op op, std::vector<ExpressionId> operands,
+                       const std::vector<VariableId>& loops);
   /// A `block_count` or `is_first`.
   ExpressionId ask_loop(Expression::Kind kind, DType dtype, VariableId variable);
   ExpressionId apply(Op op, DType dtype, std::vector<ExpressionId> operands,
                      Fault fault = Fault::none);
   /// The accumulators after the loop, which runs inside the loop over `block` if there is one.
   std::vector<ExpressionId> fold(const Fold& fold, std::optional<VariableId> block = {});
+  /// The accumulators after each step of the loop.
+  std::vector<ExpressionId> scan(const Fold& fold);
   std::vector<ExpressionId> call(const Function& function, std::vector<ExpressionId> arguments);
 
 private:
+  VariableSet uses_of(const std::vector<ExpressionId>& operands) const;
+  std::vector<ExpressionId> accumulators(Expression::Kind kind, const Fold& fold, VariableSet used);
   ExpressionId intern(Expression expression, VariableSet used);
 
   std::map<Expression, ExpressionId> known_expressions_;

@@ -250,7 +250,7 @@ Scalar evaluate(Op op, DType result, std::span<const Scalar> operands) {
   const Scalar first = operands.front();
   switch (op) {
     case Op::positive:
-    case Op::check: return first;
+    case Op::check: return operands[1].as<bool>() ? Scalar(0).cast(result) : first;
     case Op::where: return first.as<bool>() ? operands[1] : operands[2];
     case Op::cast: return first.cast(result);
     case Op::bitcast: {

@@ -1,20 +1,23 @@
 #include "ir/expansion.hpp"
 
 #include <algorithm>
+#include <numeric>
+#include <utility>
 
 namespace frit::ir {
 namespace {
 
 class Expander {
 public:
-  Expander(const Graph& graph, Specialization specialization, Variables& variables)
-      : graph_(graph), specialization_(specialization), variables_(variables) {}
+  Expander(const Graph& graph, const Root& root, Specialization specialization,
+           Variables& variables)
+      : graph_(graph), root_(root), specialization_(specialization), variables_(variables) {}
 
-  Expansion run(const Root& root, const IsLoaded& is_loaded) {
-    open(root);
+  Expansion run(const IsLoaded& is_loaded) {
+    open();
     while (!waiting_.empty()) {
       const auto last = waiting_.extract(std::prev(waiting_.end()));
-      visit(last.key(), last.mapped(), last.key() == root.node ? nullptr : is_loaded);
+      visit(last.key(), last.mapped(), is_loaded);
     }
     std::ranges::reverse(result_.in_order);
     return std::move(result_);
@@ -64,11 +67,12 @@ private:
     return id;
   }
 
-  void open(const Root& root) {
-    const Node& node = graph_.nodes[root.node];
+  void open() {
+    const Node& node = graph_.nodes[root_.node];
     const bool is_partial = node.primitive == Primitive::partial;
-    const Shape shape = permute(root.shape, root.order);
-    const int looped = first_unrolled(shape, is_partial ? 0 : 1);
+    const Dims axes = root_.long_axes();
+    const Shape shape = ir::permute(root_.extents, axes);
+    const int looped = node.scatters() ? shape.size() : first_unrolled(shape, is_partial ? 0 : 1);
     VariableSet around;
 
     // A partial walks its chunk in the outermost loop, so that memory is read in order.
@@ -90,10 +94,48 @@ private:
                              .block = result_.loops.front()});
     }
 
-    const Dims strides = permute(c_order_strides(root.shape), root.order);
+    const Dims strides = c_order_strides(root_.shape);
+    const std::int64_t first =
+        std::inner_product(strides.begin(), strides.end(), root_.origin.begin(), std::int64_t{0});
     unroll(point, shape, looped, [&](const Point& element) {
-      result_.stored.push_back(demand(root.node, ravel(element, strides)));
+      result_.stored.push_back(demand(root_.node, ravel(element, permute(strides, axes), first)));
     });
+  }
+
+  void check_join(const Node& node, const Affine& along, Demand& asked) const {
+    const Span span = along.span(variables_);
+    if (span.high < node.boundary || span.low >= node.boundary) {
+      return;
+    }
+    asked.obstacle = std::max(asked.obstacle, Demand::Obstacle::boundary);
+    const auto [variable, step] = along.terms[0];
+    const auto loop = std::ranges::find(result_.loops, variable);
+    if (along.terms.size() > 1 || loop == result_.loops.end() || folded_[variable] ||
+        swept_ != Variables::task) {
+      return;
+    }
+    const auto axis = static_cast<int>(root_.long_axes()[loop - result_.loops.begin()]);
+    if (!asked.cuts) {
+      asked.cuts = {axis, {}};
+    }
+    if (asked.cuts->first == axis) {
+      asked.cuts->second.insert(step > 0 ? divide_up(node.boundary - along.offset, step)
+                                         : (along.offset - node.boundary) / -step + 1);
+    }
+  }
+
+  void check_scan(const Node& node, Point point, Demand& asked) const {
+    const Affine along = std::exchange(point[node.axis], {});
+    const VariableSet others = ravel(point, c_order_strides(node.shape)).variables();
+    asked.outside = others;
+    if (along.terms.empty() && along.offset < specialization_.unrolled) {
+      return;
+    }
+    const VariableId variable = along.terms.empty() ? swept_ : along.terms[0].variable;
+    if (along != Affine::of(variable) || variable == swept_ ||
+        (others & ~variables_[variable].around).any()) {
+      asked.obstacle = Demand::Obstacle::order;
+    }
   }
 
   void visit(NodeId id, const Instances& instances, const IsLoaded& is_loaded) {
@@ -101,26 +143,71 @@ private:
     for (auto entry = instances.rbegin(); entry != instances.rend(); ++entry) {
       result_.in_order.push_back(entry->second);
     }
-    if (!node.is_computed() || (is_loaded && node.primitive == Primitive::partial)) {
+    if (!node.is_computed() || (id != root_.node && node.primitive == Primitive::partial)) {
       return;
     }
 
     Demand asked{.instances = instances.size()};
     std::vector<Point> points;
     for (const auto& [key, instance] : instances) {
-      std::optional<Point> point = unravel(key.first, node.kept_shape(), variables_);
-      asked.is_indexable = asked.is_indexable && point;
-      asked.used |= key.first.variables();
+      const std::optional<Point> point = unravel(key.first, node.kept_shape(), variables_);
+      asked.outside = asked.used |= key.first.variables();
       asked.evaluations += variables_.trips(variables_.enclosing(key.first.variables()));
-      points.push_back(std::move(point).value_or(Point{}));
+      if (!point) {
+        asked.obstacle = Demand::Obstacle::division;
+        asked.cuts.reset();
+        break;
+      }
+      if (node.primitive == Primitive::join) {
+        check_join(node, (*point)[node.axis], asked);
+      } else if (node.primitive == Primitive::scan) {
+        check_scan(node, *point, asked);
+      }
+      points.push_back(*point);
     }
-    if (is_loaded && is_loaded(id, asked)) {
+    if (is_loaded(id, asked)) {
       return;
     }
     auto point = points.begin();
     for (const auto& [key, instance] : instances) {
-      add_operands(node, instance, std::move(*point++));
+      if (node.primitive == Primitive::join) {
+        add_piece(node, instance, std::move(*point++));
+      } else if (node.primitive == Primitive::scan) {
+        add_scanned(node, instance, std::move(*point++));
+      } else {
+        add_operands(node, instance, std::move(*point++));
+      }
     }
+  }
+
+  void add_reads(std::span<const Access> reads, int instance, const Point& point) {
+    for (const Access& access : reads) {
+      const int operand =
+          demand(access.node, ravel(point, access.strides, access.offset), access.accumulator);
+      result_.instances[instance].operands.push_back(operand);
+    }
+  }
+
+  void add_piece(const Node& node, int instance, Point point) {
+    const bool is_second = point[node.axis].offset >= node.boundary;
+    point[node.axis].offset -= is_second ? node.boundary : 0;
+    add_reads(node.reads().subspan(is_second ? 1 : 0, 1), instance, point);
+  }
+
+  void add_scanned(const Node& node, int instance, Point point) {
+    Affine& along = point[node.axis];
+    if (along.terms.empty()) {
+      for (const std::int64_t last = std::exchange(along.offset, 0); along.offset <= last;
+           ++along.offset) {
+        add_reads(node.reads(), instance, point);
+      }
+      return;
+    }
+    const VariableId variable = along.terms[0].variable;
+    folded_.set(variable);
+    result_.scans_outermost |= variables_[variable].around.none();
+    result_.instances[instance].reduced_loops = {variable};
+    add_reads(node.reads(), instance, point);
   }
 
   void add_operands(const Node& node, int instance, Point point) {
@@ -144,30 +231,36 @@ private:
       point.push_back(Affine::of(loops.back()));
     }
 
-    std::vector<int> operands;
-    unroll(std::move(point), node.shape, looped, [&](const Point& step) {
-      for (const Access& access : node.reads()) {
-        operands.push_back(
-            demand(access.node, ravel(step, access.strides, access.offset), access.accumulator));
-      }
-    });
-    result_.instances[instance].operands = std::move(operands);
+    for (const VariableId loop : loops) {
+      folded_.set(loop);
+    }
+    unroll(std::move(point), node.shape, looped,
+           [&](const Point& step) { add_reads(node.reads(), instance, step); });
     result_.instances[instance].reduced_loops = std::move(loops);
   }
 
   const Graph& graph_;
+  const Root& root_;
+  VariableSet folded_;  // the variables of reductions and scans
   Specialization specialization_;
   Variables& variables_;
-  VariableId swept_ = 0;  // a partial root's first reduced axis
+  VariableId swept_ = Variables::task;  // a partial root's first reduced axis
   std::map<NodeId, Instances> waiting_;
   Expansion result_;
 };
 
 }  // namespace
 
+Dims Root::long_axes() const {
+  Dims axes;
+  std::ranges::copy_if(order, std::back_inserter(axes),
+                       [&](auto axis) { return extents[axis] > 1; });
+  return axes;
+}
+
 Expansion expand(const Graph& graph, const Root& root, Specialization specialization,
                  Variables& variables, const IsLoaded& is_loaded) {
-  return Expander(graph, specialization, variables).run(root, is_loaded);
+  return Expander(graph, root, specialization, variables).run(is_loaded);
 }
 
 }  // namespace frit::ir

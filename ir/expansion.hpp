@@ -1,7 +1,8 @@
 #pragma once
 
 #include <functional>
-#include <map>
+#include <optional>
+#include <set>
 #include <vector>
 
 #include "ir/index.hpp"
@@ -21,11 +22,16 @@ struct Specialization {
   }
 };
 
-/// A node that is computed into memory, and the loops over its elements.
+/// A box of the elements of a node that is computed into memory, and the loops over it.
 struct Root {
   NodeId node = 0;
   Shape shape;  ///< the node's result, perhaps with an axis split in two
   Dims order;   ///< of the axes, outermost first
+  Dims origin = Dims::filled(shape.size(), 0);
+  Shape extents = shape;
+
+  /// The axes along which the box has more than one element, outermost first.
+  Dims long_axes() const;
 };
 
 /// One node at one element, given in terms of loop variables.
@@ -36,30 +42,43 @@ struct Instance {
   /// The instances that it reads: for a reduction, one set after another for each unrolled step.
   /// None if it is read from memory.
   std::vector<int> operands;
-  std::vector<VariableId> reduced_loops;  ///< outermost first
+  std::vector<VariableId> reduced_loops;  ///< outermost first; a scan's is the one that it follows
 };
 
 /// What computing a node inside its readers would come to.
 struct Demand {
+  /// Why it cannot be done at all.
+  enum class Obstacle : std::uint8_t {
+    none,
+    division,  ///< its operands cannot be addressed without one
+    boundary,  ///< a loop runs across the boundary of a join
+    order,     ///< no loop runs along a scan's axis from its start, inside those over its others
+  };
+
+  Obstacle obstacle = Obstacle::none;
   std::size_t instances = 0;
   double evaluations = 0;
-  bool is_indexable = true;  ///< its operands can be addressed without a division
-  VariableSet used;          ///< the variables that its elements depend on
+  VariableSet used;     ///< the variables that its elements depend on
+  VariableSet outside;  ///< those that had best be outermost
+  /// An axis of the root, and the places in the box where cutting it would remove a boundary.
+  std::optional<std::pair<int, std::set<std::int64_t>>> cuts;
 };
 
 /// Everything that goes into the elements of one root.
 struct Expansion {
   std::vector<VariableId> loops;  ///< around each store, outermost first
   std::vector<Instance> instances;
-  std::vector<int> stored;    ///< the root's own instances, one for each unrolled element
-  std::vector<int> in_order;  ///< every instance, each after those that it reads
+  bool scans_outermost = false;  ///< so that the outermost loop cannot be shared out
+  std::vector<int> stored;       ///< the root's own instances, one for each unrolled element
+  std::vector<int> in_order;     ///< every instance, each after those that it reads
 };
 
 /// Whether a computed node is to be read from memory, not inlined.
 using IsLoaded = std::function<bool(NodeId, const Demand&)>;
 
 /// Follows a root's operands down to memory, composing their accesses. `is_loaded` is asked once
-/// about each node, after all of its readers, and must say yes to one that is not indexable.
+/// about each node, the root too, after all of its readers. It must say yes if there is an
+/// obstacle.
 Expansion expand(const Graph& graph, const Root& root, Specialization specialization,
                  Variables& variables, const IsLoaded& is_loaded);
 

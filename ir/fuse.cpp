@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <map>
-#include <tuple>
+#include <utility>
 
 namespace frit::ir {
 namespace {
 
 // Costs are in vector instructions for each element, as in the op table.
-constexpr double round_trip_cost = 6;    // storing an element and loading it again
+constexpr double round_trip_cost = 6;  // storing an element and loading it again
+constexpr double gather_cost = 16;
 constexpr double worth_sharing = 48;     // between kernels, where the round trip is to main memory
 constexpr double worth_a_kernel = 2048;  // work that would otherwise be repeated by every task
 constexpr double merge_cost = 4096;      // not by the number of chunks, which grows with the input
@@ -16,6 +17,9 @@ constexpr double merge_cost = 4096;      // not by the number of chunks, which g
 // These bound the size of one kernel's code.
 constexpr std::size_t most_instances = 64;
 constexpr std::size_t most_roots = 32;
+constexpr std::size_t most_boxes = 27;  // the inside of a volume, and its faces, edges and corners
+constexpr double most_cost_of_boxes = 3000;
+constexpr std::ptrdiff_t most_boxes_together = 4;
 constexpr int most_root_variables = max_variables / 4;
 
 bool is_barrier(Reason reason) {
@@ -49,7 +53,9 @@ private:
     Root root;
     std::vector<std::pair<NodeId, Reason>> barriers;
     int variables = 0;
-    Dims better_order;  // under which a costly reduction among the barriers could be inlined
+    Dims better_order;            // under which a costly node among the barriers could be inlined
+    decltype(Demand::cuts) cuts;  // if there are any, each part of the box has to be placed instead
+    bool scans_outermost = false;
   };
 
   void mark_required(bool stage_writes) {
@@ -58,12 +64,25 @@ private:
     }
     for (NodeId id = 0; id < graph_.size(); ++id) {
       const Node& node = graph_.nodes[id];
+      const auto store = [&](std::span<const Access> operands, Reason reason) {
+        for (const Access& access : operands) {
+          if (graph_.nodes[access.node].is_computed()) {
+            reasons_[access.node] = reason;
+          }
+        }
+      };
+      if (node.materialize) {
+        reasons_[id] = Reason::requested;
+      }
       if (node.primitive == Primitive::partial) {
         reasons_[id] = Reason::partial;
       } else if (node.primitive == Primitive::write && stage_writes) {
-        reasons_[node.operands[0].node] = Reason::staged;
-      } else if (node.materialize) {
-        reasons_[id] = Reason::requested;
+        store(node.reads(), Reason::staged);
+      } else if (node.primitive == Primitive::gather) {
+        store(node.reads().last(1), Reason::gathered);
+      } else if (node.primitive == Primitive::call) {
+        store(node.reads(), Reason::routine);
+        reasons_[id] = Reason::routine;
       }
     }
   }
@@ -73,7 +92,9 @@ private:
     const Node& node = graph_.nodes[id];
     const auto points = static_cast<double>(node.shape.product());
     double cost = node.primitive == Primitive::map ? info(node.op).cost : 0;
-    if (node.reduces()) {
+    if (node.primitive == Primitive::gather) {
+      cost = gather_cost;
+    } else if (node.reducer) {
       cost = 2;
       reduces_[id] = !node.merges;
     }
@@ -97,7 +118,7 @@ private:
       }
     }
     for (const Node& other : graph_.nodes) {
-      if (node.reduces() || shape.empty() || !other.reduces() || other.shape.empty() ||
+      if (node.reducer || shape.empty() || !other.reduces() || other.shape.empty() ||
           other.shape.product() != node.size()) {
         continue;
       }
@@ -117,8 +138,11 @@ private:
                const Variables& variables) const {
     const Node& root_node = graph_.nodes[root.node];
     const auto size = static_cast<double>(graph_.nodes[id].size());
-    if (!demand.is_indexable) {
-      return Reason::reshaped;
+    switch (demand.obstacle) {
+      case Demand::Obstacle::division: return Reason::reshaped;
+      case Demand::Obstacle::boundary: return Reason::joined;
+      case Demand::Obstacle::order: return Reason::scanned;
+      case Demand::Obstacle::none: break;
     }
     if (demand.instances > most_instances || variables.size() > most_root_variables) {
       return Reason::too_large;
@@ -135,61 +159,126 @@ private:
     return is_wasteful ? Reason::recomputed : Reason::inlined;
   }
 
-  /// The root's axes with those in `used` first.
-  static Dims order_around(const Root& root, const Expansion& expansion, const VariableSet& used) {
+  /// The root's axes, with those that these variables count through first.
+  static Dims order_around(const Root& root, const Expansion& expansion,
+                           const VariableSet& outside) {
     Dims order = root.order;
     std::stable_partition(order.begin(), order.begin() + std::ssize(expansion.loops),
-                          [&](std::int64_t axis) { return used[expansion.loops[axis]]; });
+                          [&](std::int64_t axis) { return outside[expansion.loops[axis]]; });
     return order;
   }
 
-  Placement place(const Root& root) const {
+  /// `boxes` is the number that the root's node has been cut into so far.
+  Placement place(const Root& root, std::size_t boxes) const {
     const Node& node = graph_.nodes[root.node];
     Placement placement{root};
     Variables variables;
     VariableSet wanted_outside;
-    const Expansion expansion =
-        expand(graph_, root, specialization_, variables, [&](NodeId id, const Demand& demand) {
-          if (is_barrier(reasons_[id])) {
-            return true;
-          }
-          const Reason reason = judge(id, demand, root, variables);
-          if (reason == Reason::inlined) {
-            return false;
-          }
-          placement.barriers.emplace_back(id, reason);
-          const double work = costs_[id] * static_cast<double>(graph_.nodes[id].size());
-          if (reduces_[id] && work >= static_cast<double>(node.size()) && wanted_outside.none()) {
-            wanted_outside = demand.used;
-          }
-          return true;
-        });
+    bool has_work = false;  // which each cut would repeat in the code
+    const auto can_cut = [&](std::size_t cuts) {
+      const std::size_t total = boxes + cuts;
+      return !node.scatters() &&
+             (!has_work || (total <= most_boxes &&
+                            static_cast<double>(total) * costs_[root.node] <= most_cost_of_boxes));
+    };
+    const auto is_loaded = [&](NodeId id, const Demand& demand) {
+      const Node& visited = graph_.nodes[id];
+      if (placement.cuts || (id != root.node && is_barrier(reasons_[id]))) {
+        return true;
+      }
+      if (demand.cuts && can_cut(demand.cuts->second.size())) {
+        placement.cuts = demand.cuts;
+        return true;
+      }
+      const Reason reason = id == root.node ? Reason::inlined : judge(id, demand, root, variables);
+      if (reason == Reason::inlined) {
+        has_work = has_work || visited.op != Op::cast || visited.reducer;
+        return false;
+      }
+      placement.barriers.emplace_back(id, reason);
+      const double work = costs_[id] * static_cast<double>(visited.size());
+      if (reduces_[id] && work >= static_cast<double>(node.size()) && wanted_outside.none()) {
+        wanted_outside = demand.outside;
+      }
+      return true;
+    };
+    const Expansion expansion = expand(graph_, root, specialization_, variables, is_loaded);
     placement.variables = variables.size();
-    if (wanted_outside.any() && node.primitive != Primitive::partial &&
+    placement.scans_outermost = expansion.scans_outermost;
+    const bool is_free_to_reorder = node.primitive != Primitive::partial &&
+                                    node.primitive != Primitive::scan && !node.scatters();
+    if (wanted_outside.any() && is_free_to_reorder && boxes == 1 &&
         std::ranges::is_sorted(root.order)) {
       placement.better_order = order_around(root, expansion, wanted_outside);
     }
     return placement;
   }
 
+  Placement place_whole(NodeId id) const {
+    const Node& node = graph_.nodes[id];
+    const Shape shape = loop_shape(node);
+    Root root{id, shape, first_axes(shape.size())};
+    if (node.primitive == Primitive::call) {
+      return {root};
+    }
+    if (node.primitive == Primitive::scan) {
+      std::rotate(root.order.begin() + node.axis, root.order.begin() + node.axis + 1,
+                  root.order.end());
+    }
+    Placement best = place(root, 1);
+    if (!std::ranges::is_sorted(best.better_order) && !best.cuts) {
+      root.order = best.better_order;
+      Placement reordered = place(root, 1);
+      if (reordered.barriers.size() < best.barriers.size()) {
+        return reordered;
+      }
+    }
+    return best;
+  }
+
+  /// Cuts the node into boxes, in each of which every join that is inlined is just one piece.
+  std::vector<Placement> place_boxes(NodeId id) {
+    std::vector<Placement> placed;
+    std::vector<Placement> waiting{place_whole(id)};
+    while (!waiting.empty()) {
+      Placement placement = std::move(waiting.back());
+      waiting.pop_back();
+      if (placement.cuts) {
+        auto& [axis, ends] = *placement.cuts;
+        ends.insert(placement.root.extents[axis]);
+        const std::size_t boxes = placed.size() + waiting.size() + ends.size();
+        std::int64_t begin = 0;
+        for (const std::int64_t end : ends) {
+          Root part = placement.root;
+          part.origin[axis] += begin;
+          part.extents[axis] = end - std::exchange(begin, end);
+          waiting.push_back(place(part, boxes));
+        }
+        continue;
+      }
+      bool outdates_cuts = false;
+      for (const auto& [barrier, reason] : placement.barriers) {
+        outdates_cuts |= reason == Reason::joined && !is_barrier(reasons_[barrier]);
+        reasons_[barrier] = reason;
+      }
+      if (outdates_cuts) {
+        placed.clear();
+        waiting = {place_whole(id)};
+      } else {
+        placed.push_back(std::move(placement));
+      }
+    }
+    std::ranges::stable_sort(placed, std::greater(),
+                             [](const Placement& box) { return box.root.extents.product(); });
+    return placed;
+  }
+
   /// Goes from the outputs to the inputs, so a barrier becomes a root in its turn.
   void place_roots() {
     for (NodeId id = graph_.size() - 1; id >= 0; --id) {
-      if (reasons_[id] == Reason::inlined || placements_.contains(id)) {
-        continue;
+      if (reasons_[id] != Reason::inlined && !placements_.contains(id)) {
+        placements_.emplace(id, place_boxes(id));
       }
-      const Shape shape = loop_shape(graph_.nodes[id]);
-      Placement best = place({id, shape, first_axes(shape.size())});
-      if (!std::ranges::is_sorted(best.better_order)) {
-        Placement reordered = place({id, shape, best.better_order});
-        if (reordered.barriers.size() < best.barriers.size()) {
-          best = std::move(reordered);
-        }
-      }
-      for (const auto& [barrier, reason] : best.barriers) {
-        reasons_[barrier] = reason;
-      }
-      placements_.emplace(id, std::move(best));
     }
   }
 
@@ -214,25 +303,32 @@ private:
         continue;
       }
 
-      const Placement& placement = placements_.at(id);
-      const Root& root = placement.root;
-      Group wanted{levels[id], root.shape.empty() ? 1 : root.shape[root.order[0]]};
-      if (node.primitive == Primitive::partial) {
-        wanted.extent = node.shape[node.kept_axes()];
-        wanted.chunking = {node.chunk, node.size() > specialization_.unrolled};
+      for (const Placement& placement : placements_.at(id)) {
+        const Root& root = placement.root;
+        const Dims axes = root.long_axes();
+        Group wanted{levels[id], axes.empty() ? 1 : root.extents[axes[0]]};
+        if (node.primitive == Primitive::partial) {
+          wanted.extent = node.shape[node.kept_axes()];
+          wanted.chunking = {node.chunk, node.size() > specialization_.unrolled};
+        } else if (node.primitive == Primitive::call) {
+          wanted.extent = -id;  // which nothing else has
+        } else if (placement.scans_outermost) {
+          wanted.chunking = {0, false};
+        }
+        auto group = std::ranges::find_if(groups, [&](const Group& known) {
+          return known.level == wanted.level && known.extent == wanted.extent &&
+                 (!known.chunking || !wanted.chunking || known.chunking == wanted.chunking) &&
+                 known.roots.size() < most_roots &&
+                 std::ranges::count(known.roots, id, &Root::node) < most_boxes_together &&
+                 known.variables + placement.variables < max_variables / 2;
+        });
+        if (group == groups.end()) {
+          group = groups.insert(group, wanted);
+        }
+        group->chunking = wanted.chunking ? wanted.chunking : group->chunking;
+        group->variables += placement.variables;
+        group->roots.push_back(root);
       }
-      auto group = std::ranges::find_if(groups, [&](const Group& known) {
-        return known.level == wanted.level && known.extent == wanted.extent &&
-               (!known.chunking || !wanted.chunking || known.chunking == wanted.chunking) &&
-               known.roots.size() < most_roots &&
-               known.variables + placement.variables < max_variables / 2;
-      });
-      if (group == groups.end()) {
-        group = groups.insert(group, wanted);
-      }
-      group->chunking = wanted.chunking ? wanted.chunking : group->chunking;
-      group->variables += placement.variables;
-      group->roots.push_back(root);
     }
 
     std::ranges::stable_sort(groups, {}, &Group::level);
@@ -290,7 +386,7 @@ private:
   std::vector<Reason> reasons_;
   std::vector<double> costs_;
   std::vector<bool> reduces_;  // whether inlining the node inlines a reduction
-  std::map<NodeId, Placement> placements_;
+  std::map<NodeId, std::vector<Placement>> placements_;
 };
 
 }  // namespace
@@ -305,6 +401,10 @@ std::string_view describe(Reason reason) {
     case Reason::staged: return "must be complete before the destination changes";
     case Reason::recomputed: return "inlining it would compute each element many times";
     case Reason::reshaped: return "read in a shape that its operands cannot follow";
+    case Reason::routine: return "a routine's operand or result";
+    case Reason::gathered: return "read at computed indices";
+    case Reason::joined: return "read across the boundary between its pieces";
+    case Reason::scanned: return "a scan that is not read in order";
     case Reason::too_large: break;
   }
   return "inlining it would make the kernel's code too large";

@@ -16,8 +16,12 @@ enum class Reason : std::uint8_t {
   partial,
   requested,
   staged,
+  routine,
+  gathered,
   recomputed,
   reshaped,
+  joined,
+  scanned,
   too_large,
 };
 

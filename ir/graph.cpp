@@ -12,6 +12,14 @@ std::int64_t Definition::size() const {
   return count;
 }
 
+Shape Definition::operand_shape(std::size_t position) const {
+  Shape points = shape;
+  if (primitive == Primitive::join) {
+    points[axis] = position == 0 ? boundary : shape[axis] - boundary;
+  }
+  return points;
+}
+
 Dims c_order_strides(const Shape& shape) {
   Dims strides = shape;
   std::int64_t stride = 1;

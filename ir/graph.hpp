@@ -9,6 +9,7 @@
 #include <frit/scalar.hpp>
 
 #include "ir/reducer.hpp"
+#include "ir/routine.hpp"
 
 namespace frit::ir {
 
@@ -34,11 +35,20 @@ enum class Primitive : std::uint8_t {
   map,        ///< `op` of the operands
   reduce,     ///< `reducer` over the last `reduced_axes` axes of the shape
   partial,    ///< a reduce that leaves its accumulators for each chunk of its first reduced axis
-  write,      ///< stores the first operand to the second, which is an input
+  scan,       ///< `reducer` over the elements up to each one along `axis`
+  join,       ///< the first operand before `boundary` on `axis`, and the second from there on
+  gather,     ///< the second operand, as many elements further on as the first says
+  call,       ///< `routine` of the operands
+  /// Stores the first operand to the last, which is an input. With another between them it
+  /// scatters: in order, that many elements further on, and through `op` unless that is `cast`.
+  write,
 };
 
 /// What a failed `check` means.
-enum class Fault : std::uint8_t { none, negative_power };
+enum class Fault : std::uint8_t { none, negative_power, index_out_of_range };
+
+/// A failed `check` leaves its `Fault`, the value and the limit at the start of the frame.
+inline constexpr int report_words = 3;
 
 /// All of a node but its operands.
 struct Definition {
@@ -48,15 +58,21 @@ struct Definition {
   Fault fault = Fault::none;
   bool materialize = false;  ///< the user wants it in memory
   int reduced_axes = 0;
+  int axis = 0;
+  std::int64_t boundary = 0;
   Scalar value;
   Shape shape;
   SharedReducer reducer;
+  const Routine* routine = nullptr;
 
   bool reduces() const { return primitive == Primitive::reduce || primitive == Primitive::partial; }
+  bool has_axis() const { return primitive == Primitive::scan || primitive == Primitive::join; }
   int kept_axes() const { return shape.size() - reduced_axes; }
   /// The number of elements in the result.
   std::int64_t size() const;
   Shape kept_shape() const { return std::span(shape.begin(), kept_axes()); }
+  /// The points at which an operand is read. A join's second operand counts from the boundary.
+  Shape operand_shape(std::size_t position) const;
 
   bool operator==(const Definition&) const = default;
 };
@@ -73,9 +89,10 @@ struct Node : Definition {
   bool merges = false;
 
   bool is_computed() const { return !operands.empty(); }
+  bool scatters() const { return primitive == Primitive::write && operands.size() == 3; }
   /// The operands, less a write's destination.
   std::span<const Access> reads() const {
-    return std::span(operands).first(primitive == Primitive::write ? 1 : operands.size());
+    return std::span(operands).first(operands.size() - (primitive == Primitive::write ? 1 : 0));
   }
 
   bool operator==(const Node&) const = default;
@@ -85,13 +102,15 @@ struct Node : Definition {
 struct Graph {
   std::vector<Node> nodes;
   std::vector<NodeId> outputs;
-  /// A run passes a frame of 64-bit words. Word 0 receives a `Fault`, the outputs' addresses follow
-  /// it, and then come the slots of the inputs and parameters.
-  int frame_size = 1;
+  /// A run passes a frame of 64-bit words: the report of a fault, the outputs' addresses, and then
+  /// the slots of the inputs and parameters.
+  int frame_size = report_words;
   /// A write's destination may overlap an input other than its own.
   bool destination_is_aliased = false;
 
-  static constexpr int output_slot(std::size_t output) { return static_cast<int>(output) + 1; }
+  static constexpr int output_slot(std::size_t output) {
+    return static_cast<int>(output) + report_words;
+  }
   NodeId size() const { return static_cast<NodeId>(nodes.size()); }
 };
 

@@ -34,7 +34,8 @@ public:
         is_loaded_(flow.locations.size()),
         is_stored_(flow.locations.size()) {
     for (const Expression& expression : flow.expressions) {
-      if (expression.kind == Expression::Kind::load) {
+      if (expression.kind == Expression::Kind::load ||
+          expression.kind == Expression::Kind::gather) {
         is_loaded_[expression.source] = true;
       }
     }
@@ -111,11 +112,12 @@ private:
     const auto is_loop = [](const Step& step) { return step.kind == Step::Kind::loop; };
     const auto extent = [&](const Loop* loop) { return flow_.variables[loop->variable].extent; };
 
-    const Step& outermost = *std::ranges::find_if(schedule_.body, stores);
-    if (!is_loop(outermost)) {
+    const auto outermost = std::ranges::find_if(schedule_.body, stores);
+    if (outermost == schedule_.body.end() || !is_loop(*outermost) ||
+        !schedule_.loops[outermost->target].scans.empty()) {
       return nullptr;
     }
-    Loop* best = &schedule_.loops[outermost.target];
+    Loop* best = &schedule_.loops[outermost->target];
     if (flow_.chunk != 0) {
       return best;
     }
@@ -132,7 +134,7 @@ private:
         break;
       }
       loop = &schedule_.loops[loop->body.back().target];
-      if (!loop->folds.empty() || is_constant(loop->variable)) {
+      if (!loop->folds.empty() || !loop->scans.empty() || is_constant(loop->variable)) {
         break;
       }
       best = extent(loop) / loop->paces[0].elements() > extent(best) / best->paces[0].elements() &&
@@ -248,7 +250,7 @@ private:
             location.element.coefficient(loop.variable) == stream.span &&
             loop.paces[0].elements() * stream.span * itemsize(stream.dtype) >= 32;
         if (stream.may_bypass_cache && stream.span == 1 && loop.folds.empty() &&
-            !loop.aligned_address) {
+            loop.scans.empty() && !loop.aligned_address) {
           loop.aligned_address = step.target;
         }
       }

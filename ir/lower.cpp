@@ -24,20 +24,22 @@ struct Candidate {
 
 /// Whether storing as it goes could change what the nest reads, or leave a failed write half done.
 bool needs_staging(const Graph& graph, const Dataflow& flow, const Node& write) {
-  const Access& destination = write.operands[1];
+  const Access& destination = write.operands.back();
   const Span written = span_of(write.shape, destination.strides, destination.offset);
   const auto is_stored = [&](int location) {
     return std::ranges::find(flow.stores, location, &Store::location) != flow.stores.end();
   };
   return graph.destination_is_aliased ||
          std::ranges::any_of(flow.expressions, [&](const Expression& expression) {
-           if (expression.kind != Expression::Kind::load) {
+           const bool is_gather = expression.kind == Expression::Kind::gather;
+           if (expression.kind != Expression::Kind::load && !is_gather) {
              return expression.fault != Fault::none;
            }
            const Location& location = flow.locations[expression.source];
            return location.slot == graph.nodes[destination.node].slot &&
-                  !is_stored(expression.source) &&
-                  location.element.span(flow.variables).overlaps(written);
+                  (is_gather || write.scatters() ||
+                   (!is_stored(expression.source) &&
+                    location.element.span(flow.variables).overlaps(written)));
          });
 }
 
@@ -73,18 +75,26 @@ Memory assign_buffers(const Graph& graph, const Fusion& fusion, Program& program
   return memory;
 }
 
-/// Notes which temporaries the last launch uses.
-void note_uses(const Graph& graph, const Dataflow& flow, Program& program) {
-  const int current = static_cast<int>(program.launches.size()) - 1;
-  bool merges = false;
-  for (const Location& location : flow.locations) {
-    if (location.slot >= graph.frame_size) {
-      Temporary& temporary = program.temporaries[location.slot - graph.frame_size];
-      temporary.last_launch = current;
-      merges = merges || (temporary.reason == Reason::partial && temporary.first_launch < current);
-    }
+/// Notes that the last launch uses the slot. Returns whether it holds an earlier one's partials.
+bool note_use(const Graph& graph, int slot, Program& program) {
+  if (slot < graph.frame_size) {
+    return false;
   }
-  program.launches.back().finishes_kernel = merges && flow.chunk == 0;
+  Temporary& temporary = program.temporaries[slot - graph.frame_size];
+  temporary.last_launch = static_cast<int>(program.launches.size()) - 1;
+  return temporary.reason == Reason::partial && temporary.first_launch < temporary.last_launch;
+}
+
+void add_call(const Graph& graph, NodeId id, const Memory& memory, Program& program) {
+  const Node& node = graph.nodes[id];
+  Call& call = program.launches.emplace_back().call.emplace(
+      Call{node.routine, node.shape, {}, memory.slots[id]});
+  for (const Access& access : node.operands) {
+    const Node& operand = graph.nodes[access.node];
+    call.operands.push_back({memory.slots[access.node], operand.primitive == Primitive::parameter,
+                             operand.dtype, access.offset, access.strides});
+    note_use(graph, memory.slots[access.node], program);
+  }
 }
 
 /// Nothing, if a write turns out to need staging.
@@ -93,20 +103,37 @@ std::optional<Candidate> try_lowering(const Graph& graph, Specialization special
   Candidate candidate;
   const Fusion fusion = fuse(graph, specialization, stage_writes);
   Memory memory = assign_buffers(graph, fusion, candidate.program);
+  std::vector<int> boxes(graph.nodes.size());
   for (const std::vector<Root>& roots : fusion.groups) {
+    for (const Root& root : roots) {
+      ++boxes[root.node];
+    }
+  }
+  std::vector<int> boxes_done(graph.nodes.size());
+  for (const std::vector<Root>& roots : fusion.groups) {
+    if (graph.nodes[roots[0].node].primitive == Primitive::call) {
+      add_call(graph, roots[0].node, memory, candidate.program);
+      memory.is_filled[roots[0].node] = true;
+      continue;
+    }
     const Dataflow flow = translate(graph, roots, specialization, memory);
+    bool finishes_kernel =
+        std::ranges::all_of(roots, [&](const Root& root) { return boxes_done[root.node] > 0; });
     for (const Root& root : roots) {
       const Node& node = graph.nodes[root.node];
       if (node.primitive == Primitive::write && !stage_writes && needs_staging(graph, flow, node)) {
         return std::nullopt;
       }
-      memory.is_filled[root.node] = true;
+      memory.is_filled[root.node] = ++boxes_done[root.node] == boxes[root.node];
     }
     Schedule loops = schedule(flow);
     const Estimate estimate = vectorize(flow, specialization, machine, loops);
     candidate.program.launches.push_back(
         make_launch(flow, std::move(loops), estimate, specialization, machine));
-    note_uses(graph, flow, candidate.program);
+    for (const Location& location : flow.locations) {
+      finishes_kernel |= note_use(graph, location.slot, candidate.program) && flow.chunk == 0;
+    }
+    candidate.program.launches.back().finishes_kernel = finishes_kernel;
     candidate.estimate.instructions += estimate.instructions;
     candidate.estimate.code_size += estimate.code_size;
   }
@@ -124,7 +151,8 @@ std::set<std::int64_t> unrolling_limits(const Graph& graph) {
   for (const Node& node : graph.nodes) {
     for (const int end : {node.kept_axes(), node.shape.size()}) {
       std::int64_t elements = 1;
-      for (int axis = end - 1; node.is_computed() && !node.merges && axis >= 0; --axis) {
+      for (int axis = end - 1;
+           node.is_computed() && !node.merges && node.routine == nullptr && axis >= 0; --axis) {
         elements *= node.shape[axis];
         if (elements <= widest_shuffled_stride) {
           limits.insert(elements <= 4 ? 4 : widest_shuffled_stride);

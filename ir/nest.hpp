@@ -19,8 +19,12 @@ struct Expression {
     parameter,  ///< the word in the frame at the slot of address `source`
     load,       ///< from address `source`
     index,      ///< address `source` itself, as a number
+    gather,     ///< from as many elements past address `source` as its operand says
+    scatter,    ///< writes its first operand there in the same way, through `op` unless that is
+                ///< `cast`
     operation,
     accumulator,  ///< number `which` of fold `source`, once its loop is done
+    running,      ///< the same after the current step of the loop: a scan
     block_count,  ///< the elements in the current block of variable `source`
     is_first,     ///< whether the loop over variable `source` is on its first step
   };
@@ -84,6 +88,7 @@ struct Loop {
   /// When stores bypass the cache, the loop opens at its last pace until this address is aligned.
   std::optional<int> aligned_address;
   std::vector<int> folds;
+  std::vector<int> scans;  ///< the folds that run on through it
   std::vector<Step> body;
 
   auto operator<=>(const Loop&) const = default;

@@ -23,7 +23,13 @@ std::string title(const Node& node) {
     case Primitive::constant: return to_string(node.value);
     case Primitive::iota: return "iota";
     case Primitive::map: return std::string(info(node.op).name);
-    case Primitive::write: return "write";
+    case Primitive::write:
+      return node.scatters() ? fmt::format("scatter<{}>", info(node.op).name) : "write";
+    case Primitive::scan:
+      return fmt::format("scan<{}, axis {}>", node.reducer->monoid->name, node.axis);
+    case Primitive::join: return fmt::format("join<axis {} at {}>", node.axis, node.boundary);
+    case Primitive::gather: return "gather";
+    case Primitive::call: return fmt::format("call<{}>", node.routine->name);
     case Primitive::reduce:
     case Primitive::partial: break;
   }
@@ -132,11 +138,14 @@ private:
       case Step::Kind::reload: return fmt::format("load scratch{}", step.target);
       default: break;
     }
-    if (expression.kind == Expression::Kind::load) {
-      return "load " + buffer(expression.source);
+    switch (expression.kind) {
+      case Expression::Kind::load: return "load " + buffer(expression.source);
+      case Expression::Kind::gather: return "gather " + buffer(expression.source);
+      case Expression::Kind::scatter: return "scatter " + buffer(expression.source);
+      case Expression::Kind::running: return "scan " + nest_.folds[expression.source].monoid->name;
+      case Expression::Kind::operation: return std::string(info(expression.op).name);
+      default: return "";
     }
-    return std::string(expression.kind == Expression::Kind::operation ? info(expression.op).name
-                                                                      : "");
   }
 
   std::string spell_out(const Step& step) const {
@@ -157,6 +166,15 @@ private:
       case Expression::Kind::parameter: return buffer(expression.source);
       case Expression::Kind::load:
       case Expression::Kind::index: return element(expression.source);
+      case Expression::Kind::gather:
+        return fmt::format("{}[v{}]", element(expression.source), expression.operands[0]);
+      case Expression::Kind::scatter:
+        return fmt::format("scatter<{}>({}[v{}], v{})", info(expression.op).name,
+                           element(expression.source), expression.operands[1],
+                           expression.operands[0]);
+      case Expression::Kind::running:
+        return fmt::format("scan<{}>(v{}).{}", nest_.folds[expression.source].monoid->name,
+                           fmt::join(expression.operands, ", v"), expression.which);
       case Expression::Kind::accumulator:
         return fmt::format("fold{}.{}", expression.source, expression.which);
       case Expression::Kind::block_count: return fmt::format("count(i{})", expression.source);
@@ -203,6 +221,11 @@ std::string to_string(const Program& program, const Graph& graph, bool in_full) 
   int kernel = 0;
   for (const Launch& launch : program.launches) {
     text += launch.finishes_kernel ? "then, to finish it" : fmt::format("kernel {}", ++kernel);
+    if (launch.call) {
+      text +=
+          fmt::format(": {} over {}\n", launch.call->routine->name, to_string(launch.call->shape));
+      continue;
+    }
     text += fmt::format(": {}{}", count_of(launch.tasks, "task"),
                         launch.is_worth_threads ? " on threads" : "");
     if (launch.scratch_bytes > 0) {

@@ -81,7 +81,8 @@ Reducer compensated_sum(DType dtype) {
   const Monoid monoid{.name = "compensated_sum",
                       .start = std::vector(2, Scalar(0).cast(dtype)),
                       .combine = write_function(std::vector(4, dtype), combine),
-                      .commutative = true};
+                      .commutative = true,
+                      .brief = plain_sum(dtype)};
   const auto map = [](const Terms& x) { return Terms{x[0], x[0].like(0)}; };
   const auto finish = [](const Terms& sum) { return Terms{sum[0] + finite_or_zero(sum[1])}; };
   const auto block = [](const Terms& x) { return Terms{x[0].block_sum(), x[0].like(0)}; };

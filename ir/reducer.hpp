@@ -13,7 +13,7 @@ namespace frit::ir {
 struct Monoid {
   std::string name;
   std::vector<Scalar> start;  ///< an identity of `combine`
-  Function combine;  ///< (left..., right...) to accumulators
+  Function combine;           ///< (left..., right...) to accumulators
   /// Without it, operands keep their logical order.
   bool commutative = false;
   /// A cheaper `combine` for when all of the right operand follows all of the left.
@@ -21,6 +21,8 @@ struct Monoid {
   /// Only for scans: `combine` is not associative, but a step from (accumulators..., whatever the
   /// map gives...) to accumulators, taken once for each element in turn.
   bool is_recurrence = false;
+  /// A cheaper monoid on the first accumulators, as good as this one over one vector's elements.
+  std::shared_ptr<const Monoid> brief;
 };
 
 /// The one reduction primitive: start, map, combine, finish.

@@ -144,6 +144,18 @@ private:
       loop.within = block;
     }
     loop.body = fill_scope(bound.set(pass.variable), pass.work);
+    std::set<int> scans;
+    for (const Step& step : loop.body) {
+      const Expression& expression = flow_.expressions[step.expression];
+      if (step.kind == Step::Kind::compute && expression.kind == Expression::Kind::running) {
+        scans.insert(expression.source);
+      } else if (step.kind == Step::Kind::loop &&
+                 result_.loops[step.target].within == loop.variable) {
+        scans.insert(result_.loops[step.target].scans.begin(),
+                     result_.loops[step.target].scans.end());
+      }
+    }
+    loop.scans.assign(scans.begin(), scans.end());
     result_.loops.push_back(std::move(loop));
     return static_cast<int>(result_.loops.size()) - 1;
   }
@@ -187,7 +199,7 @@ private:
     for (const int store : work.stores) {
       if (const auto variable = next_loop(store, bound)) {
         join_pass(passes, last_phase, *variable).stores.push_back(store);
-      } else {
+      } else if (flow_.expressions[flow_.stores[store].value].kind != Expression::Kind::scatter) {
         stores.push_back(
             {Step::Kind::store, flow_.stores[store].value, flow_.stores[store].location});
       }
@@ -238,6 +250,8 @@ int cost_of(const Expression& expression) {
   switch (expression.kind) {
     case Expression::Kind::constant: return 0;
     case Expression::Kind::operation: return info(expression.op).cost;
+    case Expression::Kind::gather:
+    case Expression::Kind::running:
     case Expression::Kind::accumulator: return worth_spilling;
     default: return 1;
   }

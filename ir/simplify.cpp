@@ -9,6 +9,9 @@ namespace {
 
 void keep_axes(Node& node, const Dims& axes) {
   const int kept = node.kept_axes();
+  if (node.has_axis()) {
+    node.axis = static_cast<int>(std::ranges::lower_bound(axes, node.axis) - axes.begin());
+  }
   node.reduced_axes = static_cast<int>(
       std::ranges::count_if(axes, [&](std::int64_t axis) { return axis >= kept; }));
   node.shape = permute(node.shape, axes);
@@ -56,10 +59,17 @@ bool can_merge(const Graph& graph, const Node& node, const Access& access, int a
 void merge_axes(const Graph& graph, Node& node) {
   Dims axes;
   for (int axis = 0; axis < node.shape.size(); ++axis) {
-    const bool has_next = axis + 1 < node.shape.size() && axis + 1 != node.kept_axes();
+    // A join can take in the axes after its own, which multiply its boundary.
+    const bool is_apart =
+        node.has_axis() &&
+        (axis + 1 == node.axis || (axis == node.axis && node.primitive == Primitive::scan));
+    const bool has_next = axis + 1 < node.shape.size() && axis + 1 != node.kept_axes() && !is_apart;
     if (has_next && std::ranges::all_of(node.operands, [&](const Access& access) {
           return can_merge(graph, node, access, axis);
         })) {
+      if (node.has_axis() && axis == node.axis) {
+        node.boundary *= node.shape[++node.axis];
+      }
       node.shape[axis + 1] *= node.shape[axis];
     } else {
       axes.push_back(axis);
@@ -87,9 +97,11 @@ Graph simplify(const Graph& graph) {
       access.node = renamed[access.node];
       key = {key.second, access.node};
     }
-    drop_unit_axes(node);
-    order_reduced_axes(node);
-    merge_axes(simple, node);
+    if (node.primitive != Primitive::call) {
+      drop_unit_axes(node);
+      order_reduced_axes(node);
+      merge_axes(simple, node);
+    }
 
     const auto [first, last] = by_operands.equal_range(key);
     const auto twin = std::find_if(

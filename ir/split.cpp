@@ -97,11 +97,17 @@ Graph split_reductions(const Graph& graph) {
   Graph split = graph;
   split.nodes.clear();
   std::vector<NodeId> renamed;
+  // By node, the length of a scan that it would inline. One cannot start in the middle of its axis.
+  std::vector<std::int64_t> scanned;
   for (Node node : graph.nodes) {
+    std::int64_t behind = node.primitive == Primitive::scan ? node.shape[node.axis] : 0;
     for (Access& access : node.operands) {
+      behind = std::max(behind, scanned[access.node]);
       access.node = renamed[access.node];
     }
-    if (should_split(node, rows_are_reread)) {
+    const bool passes_on = node.primitive == Primitive::scan || node.primitive == Primitive::map;
+    scanned.push_back(passes_on && !node.materialize ? behind : 0);
+    if (should_split(node, rows_are_reread) && behind != node.shape[node.kept_axes()]) {
       node.primitive = Primitive::partial;
       node.chunk = choose_chunk(node);
       split.nodes.push_back(node);

@@ -194,7 +194,7 @@ private:
     if (node.primitive != Primitive::write) {
       return location(instance.node, instance.element);
     }
-    const Access& access = node.operands[1];
+    const Access& access = node.operands.back();
     const Point point = *unravel(instance.element, node.shape, flow_.variables);
     return location(access.node, ravel(point, access.strides, access.offset));
   }
@@ -234,7 +234,37 @@ private:
       return flow_.call(node.reducer->finish,
                         reduction.accumulate(instance.reduced_loops, specialization_, {}))[0];
     }
-    return flow_.apply(node.op, node.dtype, steps(instance)[0], node.fault);
+    if (node.primitive == Primitive::scan) {
+      return scan(*node.reducer, instance);
+    }
+    if (node.primitive == Primitive::join) {
+      return values_[instance.operands[0]];
+    }
+    const Expressions operands = steps(instance)[0];
+    if (node.primitive == Primitive::gather) {
+      const Instance& source = expansion_.instances[instance.operands[1]];
+      return flow_.read(Expression::Kind::gather, location(source.node, source.element),
+                        {operands[0]});
+    }
+    return node.scatters()
+               ? flow_.scatter(destination(instance), node.op, operands, expansion_.loops)
+               : flow_.apply(node.op, node.dtype, operands, node.fault);
+  }
+
+  ExpressionId scan(const Reducer& reducer, const Instance& instance) {
+    const auto& monoid = reducer.monoid;
+    Expressions accumulators;
+    for (const Scalar& start : monoid->start) {
+      accumulators.push_back(flow_.constant(start));
+    }
+    for (const Expressions& operands : steps(instance)) {
+      const Expressions next = flow_.call(reducer.map, operands);
+      accumulators =
+          instance.reduced_loops.empty()
+              ? flow_.call(monoid->combine, join(accumulators, next))
+              : flow_.scan({instance.reduced_loops[0], monoid, {monoid, &monoid->combine}, next});
+    }
+    return flow_.call(reducer.finish, accumulators)[0];
   }
 
   /// The accumulators live in memory: each step of the outermost loop adds to the task's own.

@@ -14,6 +14,7 @@ constexpr std::int64_t nominal_extent = 1024;
 constexpr double wider_margin = 0.85;
 // Vectors in flight multiply the code, and so the time to compile it. They stop at this size.
 constexpr int unrolled_size = 320;
+constexpr int dependent_step_cost = 6;
 constexpr int most_parts = 4;
 
 /// The loop that is on vectors.
@@ -78,9 +79,29 @@ private:
     if (step.kind == Step::Kind::store) {
       return &flow_.locations[step.target];
     }
-    const bool is_load = step.kind == Step::Kind::compute &&
-                         flow_.expressions[step.expression].kind == Expression::Kind::load;
-    return is_load ? &flow_.locations[flow_.expressions[step.expression].source] : nullptr;
+    const Expression& expression = flow_.expressions[step.expression];
+    const bool is_access = step.kind == Step::Kind::compute &&
+                           (expression.kind == Expression::Kind::load || is_indirect(expression));
+    return is_access ? &flow_.locations[expression.source] : nullptr;
+  }
+
+  static bool is_indirect(const Expression& expression) {
+    return expression.kind == Expression::Kind::gather ||
+           expression.kind == Expression::Kind::scatter;
+  }
+
+  /// The elements from one lane's to the next's, or else a stride too long to be of use.
+  std::int64_t lane_stride(const Step& step, VariableId variable) const {
+    const Location* location = accessed(step);
+    const std::int64_t stride = location != nullptr ? location->element.coefficient(variable) : 0;
+    const Expression& expression = flow_.expressions[step.expression];
+    if (step.kind != Step::Kind::compute || !is_indirect(expression)) {
+      return stride;
+    }
+    const bool is_regular =
+        stride == 1 || (stride == 0 && expression.kind == Expression::Kind::gather);
+    return is_regular && !flow_.uses[expression.operands.back()][variable] ? stride
+                                                                           : nominal_extent;
   }
 
   int widest_bytes(const Expression& expression) const {
@@ -91,9 +112,9 @@ private:
     return bytes;
   }
 
-  double access_cost(const Location& location, Vector vector) const {
-    const std::int64_t stride = location.element.coefficient(vector.variable);
-    const double whole = registers(location.dtype, vector.lanes);
+  double access_cost(const Step& step, Vector vector) const {
+    const std::int64_t stride = lane_stride(step, vector.variable);
+    const double whole = registers(accessed(step)->dtype, vector.lanes);
     if (vector.lanes == 1 || stride == 0) {
       return 1;
     }
@@ -111,11 +132,12 @@ private:
       const Loop& loop = schedule_.loops[step.target];
       return cost(loop, vector.lanes > 1 ? vector : Vector{loop.variable, loop.paces[0].lanes});
     }
-    if (const Location* location = accessed(step)) {
-      return access_cost(*location, vector);
+    if (accessed(step) != nullptr) {
+      return access_cost(step, vector);
     }
     const Expression& expression = flow_.expressions[step.expression];
-    if (expression.kind == Expression::Kind::accumulator) {
+    if (expression.kind == Expression::Kind::accumulator ||
+        expression.kind == Expression::Kind::running) {
       return 0;
     }
     const int lanes = flow_.uses[step.expression][vector.variable] ? vector.lanes : 1;
@@ -137,6 +159,15 @@ private:
       // Merging lanes is a chain of dependent steps, each of which takes several cycles.
       afterwards += is_vector ? 4 * std::log2(vector.lanes) * (fold.monoid->combine.cost() + 1) : 0;
     }
+    for (const int id : loop.scans) {
+      const Monoid& monoid = *flow_.folds[id].monoid;
+      const Monoid& prefix = monoid.brief ? *monoid.brief : monoid;
+      // Each step waits for the one before.
+      each_step += monoid.combine.cost() + dependent_step_cost;
+      each_step += is_vector ? std::log2(vector.lanes) * (prefix.combine.cost() +
+                                                          static_cast<double>(prefix.start.size()))
+                             : 0;
+    }
     return steps_of(loop, is_vector ? vector.lanes : 1) * each_step + afterwards;
   }
 
@@ -148,6 +179,10 @@ private:
       accumulators += static_cast<int>(fold.monoid->start.size());
       contents.is_legal &= loop.variable != variable || fold.monoid->commutative;
     }
+    for (const int id : loop.scans) {
+      accumulators += static_cast<int>(flow_.folds[id].monoid->start.size());
+      contents.is_legal &= loop.variable != variable || !flow_.folds[id].monoid->is_recurrence;
+    }
     if (flow_.variables[loop.variable].role != Variable::Role::blocks) {
       contents.accumulators = std::max(contents.accumulators, accumulators);
     }
@@ -157,8 +192,10 @@ private:
         continue;
       }
       const Expression& expression = flow_.expressions[step.expression];
-      const Location* location = accessed(step);
-      const std::int64_t stride = location != nullptr ? location->element.coefficient(variable) : 0;
+      const std::int64_t stride = lane_stride(step, variable);
+      // A scatter keeps its order only if its own loop is the one on vectors.
+      contents.is_legal &=
+          expression.kind != Expression::Kind::scatter || loop.variable == variable;
       // A partial's accumulators are in memory, and lanes cannot all add to one element.
       contents.is_legal &= step.kind != Step::Kind::store || stride != 0;
       if (stride != 0 || flow_.uses[step.expression][variable]) {

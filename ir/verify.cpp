@@ -14,15 +14,20 @@ public:
   void verify() const {
     require(std::ranges::all_of(node_.shape, [](std::int64_t extent) { return extent > 0; }),
             "is empty");
-    require(node_.reduces() ? node_.kept_axes() >= 0 : node_.reduced_axes == 0,
+    require(node_.reduces() || node_.primitive == Primitive::call ? node_.kept_axes() >= 0
+                                                                  : node_.reduced_axes == 0,
             "has the wrong number of reduced axes");
-    for (const Access& access : node_.operands) {
-      verify(access);
+    require(!node_.has_axis() ||
+                (node_.axis >= 0 && node_.axis < node_.shape.size() && node_.shape[node_.axis] > 1),
+            "works along an axis that it lacks");
+    for (std::size_t position = 0; position < node_.operands.size(); ++position) {
+      verify(node_.operands[position], node_.operand_shape(position));
     }
     switch (node_.primitive) {
       case Primitive::input:
       case Primitive::parameter:
-        require(node_.slot > std::ssize(graph_.outputs) && node_.slot < graph_.frame_size,
+        require(node_.slot >= Graph::output_slot(graph_.outputs.size()) &&
+                    node_.slot < graph_.frame_size,
                 "has a slot outside the frame");
         require_operands(0);
         break;
@@ -36,12 +41,20 @@ public:
         break;
       case Primitive::map: verify_map(); break;
       case Primitive::reduce:
-      case Primitive::partial: verify_reduction(); break;
-      case Primitive::write:
+      case Primitive::partial:
+      case Primitive::scan: verify_reduction(); break;
+      case Primitive::join:
         require_operands(2);
-        require(operand(1).primitive == Primitive::input, "writes to a node that is no input");
-        require(operand_dtype(0) == operand_dtype(1), "writes a value of another dtype");
+        require(node_.boundary > 0 && node_.boundary < node_.shape[node_.axis],
+                "has an empty piece");
+        require(operand_dtype(0) == node_.dtype && operand_dtype(1) == node_.dtype, "mixes dtypes");
         break;
+      case Primitive::gather:
+        require_operands(2);
+        require(is_signed(operand_dtype(0)) && operand_dtype(1) == node_.dtype, "mixes dtypes");
+        break;
+      case Primitive::call: require(node_.routine != nullptr, "has no routine"); break;
+      case Primitive::write: verify_write(); break;
     }
   }
 
@@ -67,13 +80,13 @@ private:
                : source.dtype;
   }
 
-  void verify(const Access& access) const {
+  void verify(const Access& access, const Shape& points) const {
     require(access.node >= 0 && access.node < id_, "reads a node that does not precede it");
     require(access.strides.size() == node_.shape.size(), "has strides of the wrong rank");
     const Node& source = graph_.nodes[access.node];
     require(source.primitive != Primitive::write, "reads a write");
-    if (source.primitive == Primitive::map || source.primitive == Primitive::reduce) {
-      const Span span = span_of(node_.shape, access.strides, access.offset);
+    if (source.is_computed() && source.primitive != Primitive::partial) {
+      const Span span = span_of(points, access.strides, access.offset);
       require(span.low >= 0 && span.high < source.size(), "reads outside its operand");
     }
   }
@@ -83,7 +96,8 @@ private:
     require_operands(arity);
     const DType last = operand_dtype(arity - 1);
     if (node_.op == Op::check) {
-      require(last == bool_ && operand_dtype(0) == node_.dtype && node_.fault != Fault::none,
+      require(operand_dtype(1) == bool_ && operand_dtype(0) == node_.dtype &&
+                  node_.fault != Fault::none,
               "is a malformed check");
     } else if (node_.op == Op::bitcast) {
       require(itemsize(last) == itemsize(node_.dtype), "changes the size of an element");
@@ -98,8 +112,18 @@ private:
     }
   }
 
+  void verify_write() const {
+    require_operands(node_.scatters() ? 3 : 2);
+    const Node& destination = graph_.nodes[node_.operands.back().node];
+    require(destination.primitive == Primitive::input, "writes to a node that is no input");
+    require(operand_dtype(0) == destination.dtype, "writes a value of another dtype");
+    require(!node_.scatters() || is_signed(operand_dtype(1)), "has offsets that are no integers");
+  }
+
   void verify_reduction() const {
     require(node_.reducer != nullptr, "has no reducer");
+    require(node_.primitive == Primitive::scan || !node_.reducer->monoid->is_recurrence,
+            "reduces with a recurrence");
     require(node_.dtype == node_.reducer->dtype(), "has the wrong dtype");
     const auto& instructions = node_.reducer->map.instructions;
     require_operands(std::ranges::count(instructions, Function::Instruction::Kind::argument,

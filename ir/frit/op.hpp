@@ -90,7 +90,7 @@
   X(cast,          1, internal,    1, "x converted to the result's dtype")                    \
   X(bitcast,       1, internal,    0, "the bits of x as the result's dtype, of the same size") \
   X(multiply_add,  3, internal,    1, "a * b + c, rounded once or twice")                     \
-  X(check,         2, internal,    2, "a, after raising a fault where b is true")
+  X(check,         3, internal,    2, "a; where b is true, 0 and a fault that reports a and c")
 // clang-format on
 
 namespace frit {

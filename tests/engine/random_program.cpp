@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "engine/primitives.hpp"
+
 namespace frit::testing {
 namespace {
 
@@ -17,16 +19,47 @@ Tensor tamed(Tensor x) {
   return clip(floor(std::move(x)), -9, 9);
 }
 
+/// Tames a total so that every element of it still counts.
+Tensor wrapped(Tensor total) {
+  return is_float(total.dtype()) ? std::move(total) % 7 : std::move(total);
+}
+
+/// Keeps the last non-zero value: associative, and wrong in any other order.
+const ir::SharedReducer& last_nonzero(bool is_recurrence) {
+  const auto make = [](bool as_recurrence) {
+    const auto combine = [&](const ir::Terms& pair) {
+      // A recurrence need not be associative.
+      const ir::Term next = as_recurrence ? pair[1] - pair[0] : pair[1];
+      return ir::Terms{
+          apply(Op::where, {apply(Op::equal, {pair[1], pair[1].like(0)}), pair[0], next})};
+    };
+    const ir::Function identity = ir::write_function({int32}, [](const ir::Terms& x) { return x; });
+    const ir::Monoid monoid{.name = "last_nonzero",
+                            .start = {0},
+                            .combine = ir::write_function({int32, int32}, combine),
+                            .is_recurrence = as_recurrence};
+    return std::make_shared<const ir::Reducer>(
+        ir::Reducer{std::make_shared<const ir::Monoid>(monoid), identity, identity});
+  };
+  static const std::array reducers{make(false), make(true)};
+  return reducers[is_recurrence ? 1 : 0];
+}
+
 }  // namespace
 
 RandomProgram::RandomProgram(unsigned seed) : generator_(seed) {
   values_.push_back(random_input(random_shape()));
   for (int steps = 1 + below(7); steps > 0; --steps) {
     const Tensor x = pick();
-    const int choice = below(10);
-    values_.push_back(choice < 5   ? random_map(x)
-                      : choice < 7 ? random_view(x)
-                                   : random_reduction(x));
+    constexpr std::array steps_by_weight{
+        &RandomProgram::random_map,       &RandomProgram::random_map,
+        &RandomProgram::random_map,       &RandomProgram::random_map,
+        &RandomProgram::random_view,      &RandomProgram::random_view,
+        &RandomProgram::random_reduction, &RandomProgram::random_reduction,
+        &RandomProgram::random_reduction, &RandomProgram::random_join,
+        &RandomProgram::random_join,      &RandomProgram::random_gather,
+        &RandomProgram::random_scan};
+    values_.push_back((this->*steps_by_weight[below(steps_by_weight.size())])(x));
   }
 }
 
@@ -166,6 +199,60 @@ Tensor RandomProgram::random_view(const Tensor& x) {
   return index(x, indices);
 }
 
+Tensor RandomProgram::random_join(const Tensor& x) {
+  if (x.ndim() == 0 || x.size() > most_elements) {
+    return x(newaxis);
+  }
+  const int axis = below(x.ndim());
+  const auto part = [&](std::optional<std::int64_t> start, std::optional<std::int64_t> stop) {
+    return swapaxes(swapaxes(x, 0, axis)(slice(start, stop)), 0, axis);
+  };
+  const int cut = below(2) == 0 ? 1 : below(x.shape(axis));
+  switch (below(4)) {
+    case 0: return engine::join({part(cut, _), part(_, cut)}, axis);
+    case 1: return engine::join({part(_, 1), x, part(-1, _)}, axis);
+    case 2: return engine::join({x, astype(tamed(part(cut, _) * 2), x.dtype())}, axis);
+    default: {
+      const int place = below(x.ndim() + 1);
+      return engine::join({expand_dims(x, place), expand_dims(flip(x, axis), place)}, place);
+    }
+  }
+}
+
+Tensor RandomProgram::random_indices(const Shape& shape, std::int64_t extent) {
+  Tensor indices = empty(shape, int64);
+  std::generate_n(indices.data<std::int64_t>(), indices.size(),
+                  [&] { return below(2 * extent) - extent; });
+  return below(2) == 0 ? indices : astype(indices, int32);
+}
+
+Tensor RandomProgram::random_gather(const Tensor& x) {
+  if (x.ndim() == 0) {
+    return x;
+  }
+  const int axis = below(x.ndim());
+  const Tensor moved = swapaxes(x, 0, axis);
+  const Shape shape{1 + below(x.shape(axis) + 3)};
+  if (x.ndim() > 1 && below(3) == 0) {
+    return engine::gather(
+        moved, {random_indices(shape, moved.shape(0)), random_indices(shape, moved.shape(1))});
+  }
+  return swapaxes(engine::gather(moved, {random_indices(shape, moved.shape(0))}), 0, axis);
+}
+
+Tensor RandomProgram::random_scan(const Tensor& x) {
+  if (x.ndim() == 0) {
+    return x;
+  }
+  const int axis = below(x.ndim());
+  const DType dtype = is_float(x.dtype()) ? promote_types(x.dtype(), float32) : x.dtype();
+  switch (below(4)) {
+    case 0: return engine::scan(ir::fold_with(Op::maximum, dtype), {astype(x, dtype)}, axis);
+    case 1: return engine::scan(last_nonzero(below(2) == 0), {astype(x, int32)}, axis);
+    default: return wrapped(engine::scan(ir::fold_with(Op::add, dtype), {astype(x, dtype)}, axis));
+  }
+}
+
 Tensor RandomProgram::random_reduction(const Tensor& x) {
   Dims axes;
   for (int axis = 0; axis < x.ndim(); ++axis) {
@@ -174,10 +261,6 @@ Tensor RandomProgram::random_reduction(const Tensor& x) {
     }
   }
   const ReduceOptions options{.keepdims = below(3) != 0};
-  // Modular, and not clipped, so that every element still counts.
-  const auto wrapped = [](Tensor total) {
-    return is_float(total.dtype()) ? std::move(total) % 7 : std::move(total);
-  };
   switch (below(9)) {
     case 0: return max(x, axes, options);
     case 1: return min(x, axes, options);

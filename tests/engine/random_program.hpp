@@ -20,6 +20,8 @@ public:
   /// A view of `x` with a shape that is no larger, somewhere in it and perhaps flipped.
   Tensor window(Tensor x, const Shape& shape);
   int below(std::int64_t bound);
+  /// Positions along an axis of the extent, some of them negative.
+  Tensor random_indices(const Shape& shape, std::int64_t extent);
 
 private:
   Shape random_shape();
@@ -30,6 +32,9 @@ private:
   Tensor random_map(const Tensor& x);
   Tensor random_view(const Tensor& x);
   Tensor random_reduction(const Tensor& x);
+  Tensor random_join(const Tensor& x);
+  Tensor random_gather(const Tensor& x);
+  Tensor random_scan(const Tensor& x);
 
   std::mt19937 generator_;
   std::vector<Tensor> inputs_;

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "engine/evaluate.hpp"
+#include "engine/primitives.hpp"
 #include "random_program.hpp"
 #include "support.hpp"
 
@@ -78,5 +79,28 @@ TEST_CASE("random assignments into an input see its old values, and change nothi
     for (const Tensor& bystander : values) {
       REQUIRE(are_equal(bystander, square));
     }
+  }
+}
+
+TEST_CASE("random scatters agree with a loop over the indices") {
+  const auto [first, last] = seeds(150);
+  for (unsigned seed = first; seed < last; ++seed) {
+    CAPTURE(seed);
+    RandomProgram program(seed + 2'000'000);
+    const Tensor target = program.inputs()[0];
+    const Tensor indices = program.random_indices({1 + program.below(70)}, target.shape(0));
+    const std::optional<Op> combine =
+        is_narrow_float(target.dtype()) || seed % 2 == 0 ? std::nullopt : std::optional(Op::add);
+    // The values read the target, in another order than they are written.
+    const Tensor finished = engine::interpret(engine::gather(target, {flip(indices)}));
+
+    const Tensor expected = target.copy();
+    std::int64_t step = 0;
+    for (const std::int64_t position : indices.to_vector<std::int64_t>()) {
+      const Tensor value = finished(step++);
+      expected(position).assign(engine::interpret(combine ? expected(position) + value : value));
+    }
+    engine::scatter(target, {indices}, engine::gather(target, {flip(indices)}), combine);
+    REQUIRE(are_equal(target, expected));
   }
 }

@@ -123,7 +123,8 @@ TEST_CASE("evaluate: conversions") {
       {Op::cast, {nan}, 0},
       {Op::cast, {300}, uint8_t{44}},
       {Op::bitcast, {1.0F}, 0x3f800000},
-      {Op::check, {5, true}, 5},
+      {Op::check, {5, false, 9}, 5},
+      {Op::check, {5, true, 9}, 0},
   });
   CHECK_THROWS_WITH_AS(evaluate(Op::sqrt, int32, std::vector<Scalar>{4}),
                        "sqrt is not defined for int32", Error);

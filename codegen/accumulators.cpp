@@ -1,0 +1,102 @@
+#include "codegen/accumulators.hpp"
+
+#include "codegen/arithmetic.hpp"
+#include "codegen/lanes.hpp"
+#include "codegen/operations.hpp"
+
+namespace frit::codegen {
+namespace {
+
+Tuple part_of(const Tuple& tuple, int part) {
+  Tuple parts;
+  for (const Value& value : tuple) {
+    parts.push_back({value.builder, value.dtype, {value.parts[part]}});
+  }
+  return parts;
+}
+
+/// Lane `i` of each part is that part's lane `source(i)`, or past those a lane of `filler`.
+Value shuffle(const Value& value, const Value& filler, llvm::function_ref<int(int)> source) {
+  llvm::SmallVector<int, 64> mask;
+  for (int lane = 0; lane < value.width().lanes; ++lane) {
+    mask.push_back(source(lane));
+  }
+  const auto emit = [&](auto* part, auto* other) {
+    return value.builder->CreateShuffleVector(part, other, mask);
+  };
+  return each_part(value.dtype, emit, value, filler);
+}
+
+/// Scans each part alone, in steps that double.
+Tuple scan_within_parts(const ir::Monoid& monoid, Tuple elements) {
+  const Width width = elements[0].width();
+  const Tuple start = start_of(*elements[0].builder, monoid, width);
+  for (int distance = 1; distance < width.lanes; distance *= 2) {
+    Tuple earlier;
+    for (std::size_t which = 0; which < elements.size(); ++which) {
+      earlier.push_back(shuffle(elements[which], start[which], [&](int lane) {
+        return lane < distance ? 2 * width.lanes - distance + lane : lane - distance;
+      }));
+    }
+    elements = call(monoid.combine, earlier, elements);
+  }
+  return elements;
+}
+
+}  // namespace
+
+Tuple start_of(Builder& builder, const ir::Monoid& monoid, Width width) {
+  Tuple start;
+  for (const Scalar& value : monoid.start) {
+    start.push_back(builder.constant(value, width));
+  }
+  return start;
+}
+
+Tuple call(const ir::Function& function, Tuple left, const Tuple& right) {
+  Builder& builder = *left[0].builder;
+  const Width width = left[0].width();
+  left.insert(left.end(), right.begin(), right.end());
+  return function.run(std::move(left), [&](const auto& instruction, const Tuple& operands) {
+    return instruction.kind == ir::Function::Instruction::Kind::constant
+               ? builder.constant(instruction.value, width)
+               : emit_operation(instruction.op, instruction.dtype, operands);
+  });
+}
+
+Tuple narrow(const ir::Monoid& monoid, Tuple accumulators, int lanes) {
+  while (accumulators[0].width() != Width{lanes, 1}) {
+    if (const Width width = accumulators[0].width(); width.parts == 1) {
+      for (Value& value : accumulators) {
+        value = regroup(value, {width.lanes / 2, 2});
+      }
+    }
+    const Tuple combined = call(monoid.combine, part_of(accumulators, 0), part_of(accumulators, 1));
+    for (std::size_t which = 0; which < accumulators.size(); ++which) {
+      auto& parts = accumulators[which].parts;
+      parts.erase(parts.begin(), parts.begin() + 2);
+      parts.push_back(combined[which].parts[0]);
+    }
+  }
+  return accumulators;
+}
+
+Tuple scan_lanes(const ir::Monoid& monoid, const Tuple& elements, Tuple& carry) {
+  const ir::Monoid& local = monoid.brief ? *monoid.brief : monoid;
+  Tuple results =
+      scan_within_parts(local, {elements.begin(), elements.begin() + std::ssize(local.start)});
+  results.insert(results.end(), elements.begin() + std::ssize(results), elements.end());
+
+  const Width width = elements[0].width();
+  for (int part = 0; part < width.parts; ++part) {
+    const Tuple combined = call(monoid.combine, carry, part_of(results, part));
+    for (std::size_t which = 0; which < combined.size(); ++which) {
+      results[which].parts[part] = combined[which].parts[0];
+      carry[which] =
+          shuffle(combined[which], combined[which], [&](int) { return width.lanes - 1; });
+    }
+  }
+  return results;
+}
+
+}  // namespace frit::codegen
