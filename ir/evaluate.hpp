@@ -10,8 +10,7 @@ namespace frit::ir {
 
 /// What an operation means, on one element. Operands have the dtype that the operation computes
 /// in, which is never a 16-bit float except for `cast`, `bitcast`, `where` and `nextafter`. Math
-/// functions are computed in long double and rounded. `check` returns its first operand and raises
-/// nothing.
+/// functions are computed in long double and rounded. `check` raises nothing.
 Scalar evaluate(Op op, DType result, std::span<const Scalar> operands);
 
 /// A math function before it is rounded; absent for any other operation. Most ignore `y`.

@@ -1,6 +1,7 @@
 #include "ir/expansion.hpp"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <utility>
 

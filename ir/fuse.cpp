@@ -117,9 +117,13 @@ private:
         shape.push_back(extent);
       }
     }
+    // A split axis could not be cut at a join's boundary.
+    if (node.reducer || shape.empty() ||
+        std::ranges::count(graph_.nodes, Primitive::join, &Node::primitive) > 0) {
+      return shape;
+    }
     for (const Node& other : graph_.nodes) {
-      if (node.reducer || shape.empty() || !other.reduces() || other.shape.empty() ||
-          other.shape.product() != node.size()) {
+      if (!other.reduces() || other.shape.empty() || other.shape.product() != node.size()) {
         continue;
       }
       const std::int64_t rows =

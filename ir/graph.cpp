@@ -1,15 +1,13 @@
 #include "ir/graph.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace frit::ir {
 
 std::int64_t Definition::size() const {
-  std::int64_t count = 1;
-  for (int axis = 0; axis < kept_axes(); ++axis) {
-    count *= shape[axis];
-  }
-  return count;
+  return std::accumulate(shape.begin(), shape.begin() + kept_axes(), std::int64_t{1},
+                         std::multiplies());
 }
 
 Shape Definition::operand_shape(std::size_t position) const {

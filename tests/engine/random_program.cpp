@@ -31,7 +31,7 @@ const ir::SharedReducer& last_nonzero(bool is_recurrence) {
       // A recurrence need not be associative.
       const ir::Term next = as_recurrence ? pair[1] - pair[0] : pair[1];
       return ir::Terms{
-          apply(Op::where, {apply(Op::equal, {pair[1], pair[1].like(0)}), pair[0], next})};
+          ir::apply(Op::where, {ir::apply(Op::equal, {pair[1], pair[1].like(0)}), pair[0], next})};
     };
     const ir::Function identity = ir::write_function({int32}, [](const ir::Terms& x) { return x; });
     const ir::Monoid monoid{.name = "last_nonzero",
