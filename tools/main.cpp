@@ -33,6 +33,7 @@ struct Request {
   std::optional<std::string> text;
   std::optional<std::string> path;
   bool json = false;
+  bool reference = false;
 };
 
 // Stops just past the limit, for the interpreter to refuse, since the stream may be endless.
@@ -51,7 +52,9 @@ std::string read_program(std::istream& stream, const std::string& name) {
 
 void serve(const Request& request) {
   frit::Interpreter interpreter(std::cout, {.json = request.json});
-  if (request.text) {
+  if (request.reference) {
+    std::cout << frit::language_reference();
+  } else if (request.text) {
     interpreter.run(*request.text, {.name = "<command line>", .print_last = true});
   } else if (request.path && request.path != "-") {
     std::ifstream file(*request.path);
@@ -76,6 +79,7 @@ int run(int argc, char** argv) {
       ->type_name("PROGRAM")
       ->excludes(file);
   app.add_flag("--json", request.json, "Make timeit print one line of JSON");
+  app.add_flag("--reference", request.reference, "Print every function, in Markdown");
   app.set_version_flag("--version", "frit " FRIT_VERSION);
   app.footer(examples);
   try {

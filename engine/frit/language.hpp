@@ -51,4 +51,7 @@ private:
 /// been ended by an empty line.
 bool is_unfinished(std::string_view program);
 
+/// Every name of the language by topic, in Markdown, with the words that `help` prints.
+std::string language_reference();
+
 }  // namespace frit

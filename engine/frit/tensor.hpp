@@ -21,6 +21,12 @@ struct Handle;
 }  // namespace engine
 
 class Operand;
+class Selection;
+class Tensor;
+
+/// An index that picks elements by a tensor of integers or a mask.
+template <class T>
+concept IndexTensor = std::derived_from<T, Tensor> || std::same_as<T, Selection>;
 
 /// Typed access to evaluated elements at the speed of a pointer: `pixels(row, column)`. Indices are
 /// not checked. It keeps the memory alive.
@@ -81,15 +87,20 @@ public:
   /// Whether NumPy would hold this as an immutable scalar: a 0-d result of a function.
   bool is_scalar() const;
 
-  /// `x(1, slice(2, _), newaxis)` is NumPy's `x[1, 2:, None]`, and always a view.
+  /// `x(1, slice(2, _), newaxis)` is NumPy's `x[1, 2:, None]`, a view. If an index is a tensor,
+  /// the result is a `Selection`: see <frit/indexing.hpp>.
   template <class... Indices>
-  Tensor operator()(Indices... indices) const& {
-    return Tensor(*this)(indices...);
+  auto operator()(Indices... indices) const& {
+    return Tensor(*this)(std::move(indices)...);
   }
   template <class... Indices>
-  Tensor operator()(Indices... indices) && {
-    const std::array<Index, sizeof...(Indices)> list{to_index(indices)...};
-    return index(std::move(*this), list);
+  auto operator()(Indices... indices) && {
+    if constexpr ((IndexTensor<Indices> || ...)) {
+      return make_selection(std::move(*this), std::move(indices)...);
+    } else {
+      const std::array<Index, sizeof...(Indices)> list{to_index(indices)...};
+      return index(std::move(*this), list);
+    }
   }
 
   /// Writes `value`, broadcast and cast, into this tensor's memory, at once.

@@ -17,7 +17,8 @@ struct Invocation {
   Evaluator& evaluator;
   Values arguments;
   std::size_t taken = 0;
-  bool is_converting = true;  ///< an error now is the fault of the last argument taken
+  bool is_converting = true;           ///< an error now is the fault of the last argument taken
+  std::optional<std::size_t> skipped;  ///< an argument that the library deals with itself
 
   /// The next argument as a `T`. `Evaluator&` takes no argument, and None is an empty optional.
   template <class T>
@@ -25,11 +26,16 @@ struct Invocation {
     if constexpr (std::is_same_v<T, Evaluator&>) {
       return evaluator;
     } else if constexpr (requires { T().has_value(); }) {
-      Value& argument = arguments[taken++];
+      Value& argument = next_argument();
       return argument.is<None>() ? T() : T(to<typename T::value_type>(std::move(argument)));
     } else {
-      return to<T>(std::move(arguments[taken++]));
+      return to<T>(std::move(next_argument()));
     }
+  }
+
+  Value& next_argument() {
+    taken += skipped == taken ? 1 : 0;
+    return arguments[taken++];
   }
 };
 

@@ -348,6 +348,15 @@ Values to(Value value) {
   }
   return items;
 }
+
+template <>
+std::vector<Tensor> to(Value value) {
+  std::vector<Tensor> tensors;
+  for (Value& item : to<Values>(std::move(value))) {
+    tensors.push_back(to<Tensor>(std::move(item)));
+  }
+  return tensors;
+}
 // NOLINTEND(performance-unnecessary-value-param)
 
 }  // namespace frit::language

@@ -50,6 +50,9 @@ std::string to(Value value);
 /// The items of anything iterable.
 template <>
 Values to(Value value);
+/// The arrays in a list, or the rows of an array.
+template <>
+std::vector<Tensor> to(Value value);
 template <>
 inline Value to(Value value) {
   return value;

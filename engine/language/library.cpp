@@ -1,5 +1,8 @@
 #include "engine/language/library.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "engine/language/operators.hpp"
 #include "engine/language/parser.hpp"
 #include "ir/error.hpp"
@@ -7,7 +10,29 @@
 namespace frit::language {
 namespace {
 
-constexpr std::string_view python_prefix = "builtins.";
+constexpr auto tables = std::to_array<std::pair<std::string_view, void (*)(Library&)>>({
+    {"Making arrays", add_creation},
+    {"Dtypes", add_dtypes},
+    {"Shapes and views", add_views},
+    {"Joining, padding and windows", add_joining},
+    {"Indexing, searching and counting", add_indexing},
+    {"Elementwise functions", add_elementwise},
+    {"More arithmetic", add_numeric},
+    {"Complex numbers", add_complex},
+    {"Reductions", add_reductions},
+    {"Statistics and distances", add_statistics},
+    {"Scans", add_scans},
+    {"Your own reductions and scans", add_folds},
+    {"Order", add_order},
+    {"Products", add_products},
+    {"Images", add_vision},
+    {"Quantized numbers", add_quantized},
+    {"Random numbers", add_random},
+    {"Files, evaluation and help", add_tools},
+    {"Methods and attributes", add_methods},
+    {"Python's built-ins", add_python},
+    {"Python's math module", add_math},
+});
 
 Value constant_value(const syntax::Expression& expression) {
   if (const auto* applied = std::get_if<syntax::Unary>(&expression.node)) {
@@ -16,13 +41,27 @@ Value constant_value(const syntax::Expression& expression) {
   return std::get<syntax::Constant>(expression.node).value;
 }
 
+Binding::Body writing_to_out(Binding::Body body, std::size_t place) {
+  return [body = std::move(body), place](Invocation& call) {
+    Value out = std::exchange(call.arguments[place], None{});
+    call.skipped = place;
+    Value result = body(call);
+    return out.is<None>() ? result : deliver(to<Tensor>(std::move(result)), std::move(out));
+  };
+}
+
 Builtin builtin_of(const Row& row) {
   std::string_view shown = row.name;
   shown.remove_prefix(shown.starts_with(python_prefix) ? python_prefix.size() : 0);
   syntax::Definition parsed =
       Parser(std::make_shared<Source>(std::string(shown), std::string(row.parameters)))
           .parameter_list();
-  if (parsed.defaults.size() != row.binding.arity) {
+  const std::vector<std::string>& parameters = parsed.signature.parameters;
+  const std::size_t out = std::ranges::find(parameters, "out") - parameters.begin();
+  Binding::Body body = row.binding.body;
+  if (out < parameters.size() && parameters.size() == row.binding.arity + 1) {
+    body = writing_to_out(std::move(body), out);
+  } else if (parameters.size() != row.binding.arity) {
     fail("the binding of {} does not match its parameters", row.name);
   }
   Values defaults;
@@ -31,10 +70,29 @@ Builtin builtin_of(const Row& row) {
   }
   return {std::string(row.name), std::move(parsed.signature),
           std::move(defaults),   std::string(row.summary),
-          row.binding.body,      row.role == Role::attribute};
+          std::move(body),       row.role == Role::attribute};
 }
 
 }  // namespace
+
+Value deliver(Tensor result, Value out) {
+  if (const Sequence* several = out.get<Sequence>(); several && several->items.size() == 1) {
+    out = Value(several->items[0]);
+  }
+  if (out.is<None>()) {
+    return result;
+  }
+  const Tensor* destination = out.get<Tensor>();
+  if (destination == nullptr || destination->is_scalar()) {
+    fail("out must be an array, not {}", destination != nullptr ? "a scalar" : out.type_name());
+  }
+  if (kind(result.dtype()) > kind(destination->dtype())) {
+    fail("a result of {} cannot be written to an out of {}", name(result.dtype()),
+         name(destination->dtype()));
+  }
+  destination->assign(broadcast_to(std::move(result), destination->shape()));
+  return out;
+}
 
 const Library& Library::instance() {
   static const Library library;
@@ -42,13 +100,11 @@ const Library& Library::instance() {
 }
 
 Library::Library() {
-  for (const auto add_table :
-       {add_creation,   add_dtypes,     add_elementwise, add_math,     add_methods,   add_python,
-        add_reductions, add_tools,      add_views,       add_complex,  add_folds,     add_indexing,
-        add_joining,    add_numeric,    add_order,       add_products, add_quantized, add_random,
-        add_scans,      add_statistics, add_vision}) {
+  for (const auto& [title, add_table] : tables) {
+    topics_.push_back({title});
     add_table(*this);
   }
+  topics_.push_back({"Modules"});
   add_constant("builtins.numpy", share(Module{"numpy", ""}));
   add_alias("builtins.np", "builtins.numpy");
   add_constant("builtins.math", share(Module{"math", "math."}));
@@ -71,6 +127,7 @@ void Library::add_constant(std::string_view name, Value value) {
   if (!entries_.emplace(name, std::move(value)).second) {
     fail("the library has two entries named {}", name);
   }
+  topics_.back().names.emplace_back(name);
 }
 
 void Library::add_alias(std::string_view name, std::string_view original) {

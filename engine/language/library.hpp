@@ -13,6 +13,8 @@
 
 namespace frit::language {
 
+inline constexpr std::string_view python_prefix = "builtins.";
+
 /// How a function is reached, beside its name.
 enum class Role : std::uint8_t {
   plain,
@@ -26,6 +28,9 @@ enum class Role : std::uint8_t {
 /// A plain name is NumPy's, and works bare or after `np.`. `builtins.name` works only bare, and
 /// comes first. `type.name` is a method of that type. Any other prefix is that of a `Module`
 /// constant (`math.exp`) or of another function (`maximum.accumulate`).
+///
+/// If there is a parameter `out` and the binding takes one argument fewer, the binding does not see
+/// it, and its result is written there.
 struct Row {
   std::string_view name;
   std::string_view parameters;  ///< as after `def`, with constants for defaults
@@ -41,6 +46,15 @@ struct Builtin {
   std::string summary;
   Binding::Body body;
   bool is_attribute = false;
+};
+
+/// NumPy's `out=`: writes the result there, unless it is None, and returns what the call gives.
+Value deliver(Tensor result, Value out);
+
+/// What one table adds to the library.
+struct Topic {
+  std::string_view title;
+  std::vector<std::string> names;
 };
 
 /// Every name that a program can use without defining it. It does not change once it is built.
@@ -59,11 +73,13 @@ public:
   /// The names directly under a prefix such as "" or "math.", without it, in order.
   std::vector<std::string_view> members(std::string_view prefix) const;
   std::vector<std::string_view> bare_names() const;
+  const std::vector<Topic>& topics() const { return topics_; }
 
 private:
   Library();
 
   std::map<std::string, Value, std::less<>> entries_;
+  std::vector<Topic> topics_;
 };
 
 // The tables, one for each file in functions/.

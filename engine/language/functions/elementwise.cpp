@@ -30,23 +30,6 @@ constexpr auto aliases = std::to_array<std::pair<std::string_view, std::string_v
     {"true_divide", "divide"},
 });
 
-// `out=`: writes the result there, if it is given, under NumPy's rules for casting and shape.
-Value deliver(Tensor result, Value out) {
-  if (out.is<None>()) {
-    return result;
-  }
-  const Tensor* destination = out.get<Tensor>();
-  if (destination == nullptr || destination->is_scalar()) {
-    fail("out must be an array, not {}", destination != nullptr ? "a scalar" : out.type_name());
-  }
-  if (kind(result.dtype()) > kind(destination->dtype())) {
-    fail("a result of {} cannot be written to an out of {}", name(result.dtype()),
-         name(destination->dtype()));
-  }
-  destination->assign(broadcast_to(std::move(result), destination->shape()));
-  return out;
-}
-
 void add_op(Library& library, const OpInfo& row) {
   constexpr std::array parameters{"x, out=None", "a, b, out=None", "a, b, c, out=None"};
   const auto body = [&row](Invocation& call) {
