@@ -10,6 +10,7 @@
 #include "codegen/lanes.hpp"
 #include "codegen/memory.hpp"
 #include "codegen/operations.hpp"
+#include "ir/machine.hpp"
 
 namespace frit::codegen {
 namespace {
@@ -17,8 +18,6 @@ namespace {
 using ir::Expression;
 using ir::Loop;
 using ir::Step;
-
-constexpr std::int64_t cache_line_bytes = 64;
 
 /// `0, 1, 2, ...` across the lanes and parts.
 Value lane_numbers(Builder& builder, DType dtype, Width width) {
@@ -387,6 +386,10 @@ private:
         scope.scans[id] = before;
       }
     });
+    for (const auto& [address, bytes_ahead] : loop.prefetches) {
+      prefetch(builder_, place_of(nest_.addresses[address].stream, scope), word(bytes_ahead),
+               scope.lanes.width);
+    }
     emit_steps(loop.body, scope);
 
     for_each_carried(loop, progress.carried, [&](int id, const Tuple& before, bool is_scan) {
@@ -448,7 +451,8 @@ private:
     const int stream = nest_.addresses[*loop.aligned_address].stream;
     const Value address =
         integer(builder_.CreatePtrToInt(at_begin.positions[stream], builder_.getInt64Ty()));
-    const Value head = (-address & (cache_line_bytes - 1)) / itemsize(nest_.streams[stream].dtype);
+    const Value head =
+        (-address & (ir::cache_line_bytes - 1)) / itemsize(nest_.streams[stream].dtype);
     const Value head_end = earlier(begin + head * quantity(nest_.bypasses_cache), end);
 
     llvm::BasicBlock* before = builder_.GetInsertBlock();

@@ -7,6 +7,7 @@
 #include "codegen/arithmetic.hpp"
 #include "codegen/lanes.hpp"
 #include "codegen/operations.hpp"
+#include "ir/machine.hpp"
 
 namespace frit::codegen {
 namespace {
@@ -182,6 +183,20 @@ Value load(Builder& builder, const Place& place, const Lanes& lanes) {
     return load_one_by_one(builder, place, std::nullopt, lanes.width);
   }
   return from_memory(builder, place.dtype, parts);
+}
+
+void prefetch(Builder& builder, const Place& place, llvm::Value* bytes_ahead, Width width) {
+  if (!place.known_stride() || width.lanes == 1) {
+    return;
+  }
+  llvm::Value* first = builder.CreatePtrAdd(place.pointer, bytes_ahead);
+  const std::int64_t bytes = *place.known_stride() * width.elements() * itemsize(place.dtype);
+  for (std::int64_t line = 0; line < bytes; line += ir::cache_line_bytes) {
+    // For reading, into every level of the cache for data.
+    builder.CreateIntrinsic(llvm::Intrinsic::prefetch, {builder.getPtrTy()},
+                            {builder.CreatePtrAdd(first, builder.getInt64(line)),
+                             builder.getInt32(0), builder.getInt32(3), builder.getInt32(1)});
+  }
 }
 
 Value gather(const Place& place, const Value& offsets) {

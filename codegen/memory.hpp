@@ -34,6 +34,9 @@ struct Place {
 
 Value load(Builder& builder, const Place& place, const Lanes& lanes);
 
+/// Asks for as many cache lines as the lanes cover, some bytes further on. It cannot fault.
+void prefetch(Builder& builder, const Place& place, llvm::Value* bytes_ahead, Width width);
+
 /// Each lane's element from its own offset past its place, which need not have a stride.
 Value gather(const Place& place, const Value& offsets);
 

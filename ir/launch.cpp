@@ -5,6 +5,8 @@
 #include <map>
 #include <numeric>
 
+#include "ir/prefetch.hpp"
+
 namespace frit::ir {
 namespace {
 
@@ -13,7 +15,7 @@ constexpr double bytes_per_instruction = 8;
 constexpr double least_task_work = 16'000;
 constexpr double most_tasks = 128;
 constexpr std::int64_t enough_steps = 16;  // to share a loop out evenly
-constexpr std::int64_t cache_line_bytes = 64;
+
 constexpr std::int64_t widest_neighbourhood = 8;  // of the constant offsets from one stream
 
 bool stores_in(const Schedule& schedule, const Step& step) {
@@ -63,6 +65,11 @@ public:
     }
     make_streams();
     choose_streaming_stores();
+    if (specialization_.constant > 1) {
+      for (const auto& [loop, location, bytes_ahead] : plan_prefetches(flow_, schedule_)) {
+        schedule_.loops[loop].prefetches.emplace_back(location, argument(bytes_ahead));
+      }
+    }
     nest_.expressions = flow_.expressions;
     nest_.folds = flow_.folds;
     nest_.loops = std::move(schedule_.loops);

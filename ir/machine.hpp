@@ -4,6 +4,8 @@
 
 namespace frit::ir {
 
+inline constexpr std::int64_t cache_line_bytes = 64;
+
 /// What scheduling needs to know of the hardware. The thread count is not part of it.
 struct Machine {
   int vector_bytes = 16;

@@ -68,6 +68,14 @@ struct Step {
   auto operator<=>(const Step&) const = default;
 };
 
+/// An integer that is either in the code or passed to it.
+struct Quantity {
+  std::int64_t value = 0;  ///< or the number of the argument
+  bool is_argument = false;
+
+  auto operator<=>(const Quantity&) const = default;
+};
+
 /// A loop takes as many steps as it can at each of its paces in turn.
 struct Pace {
   int lanes = 1;
@@ -87,19 +95,13 @@ struct Loop {
   std::vector<Pace> paces{Pace{}};
   /// When stores bypass the cache, the loop opens at its last pace until this address is aligned.
   std::optional<int> aligned_address;
+  /// Addresses to prefetch at each step, and how many bytes ahead.
+  std::vector<std::pair<int, Quantity>> prefetches;
   std::vector<int> folds;
   std::vector<int> scans;  ///< the folds that run on through it
   std::vector<Step> body;
 
   auto operator<=>(const Loop&) const = default;
-};
-
-/// An integer that is either in the code or passed to it.
-struct Quantity {
-  std::int64_t value = 0;  ///< or the number of the argument
-  bool is_argument = false;
-
-  auto operator<=>(const Quantity&) const = default;
 };
 
 /// A position in a buffer that moves with the loops.

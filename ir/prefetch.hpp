@@ -1,0 +1,20 @@
+#pragma once
+
+#include <vector>
+
+#include "ir/schedule.hpp"
+
+namespace frit::ir {
+
+/// Asks for a location's memory some way ahead, at each step of a loop that loads it.
+struct Prefetch {
+  int loop = 0;
+  int location = 0;
+  std::int64_t bytes_ahead = 0;
+};
+
+/// Hardware prefetchers lose track of several streams at once, of strips of columns, and of a row's
+/// successor while the row is read again. This picks one place to fetch each large buffer from.
+std::vector<Prefetch> plan_prefetches(const Dataflow& flow, const Schedule& schedule);
+
+}  // namespace frit::ir
