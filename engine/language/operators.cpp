@@ -6,10 +6,12 @@
 
 #include <frit/creation.hpp>
 #include <frit/elementwise.hpp>
+#include <frit/products.hpp>
 #include <frit/reductions.hpp>
 
 #include "engine/language/convert.hpp"
 #include "engine/language/iteration.hpp"
+#include "engine/language/library.hpp"
 #include "engine/language/numbers.hpp"
 #include "engine/language/symbols.hpp"
 #include "ir/error.hpp"
@@ -216,6 +218,32 @@ Value updated(Op op, Value target, Value value) {
     return target;
   }
   return binary(op, std::move(target), std::move(value));
+}
+
+Value binary(std::optional<Op> op, Value a, Value b) {
+  if (op) {
+    return binary(*op, std::move(a), std::move(b));
+  }
+  if (!is_elementwise(a, b)) {
+    fail("@ does not apply to {} and {}", a.type_name(), b.type_name());
+  }
+  return matmul(to<Tensor>(std::move(a)), to<Tensor>(std::move(b)));
+}
+
+Value updated(std::optional<Op> op, Value target, Value value) {
+  if (op) {
+    return updated(*op, std::move(target), std::move(value));
+  }
+  Value product = binary(op, target, std::move(value));
+  if (!target.is<Tensor>()) {
+    return product;
+  }
+  const Shape shape = product.get<Tensor>()->shape();
+  if (const Shape& wanted = target.get<Tensor>()->shape(); shape != wanted) {
+    fail("@= cannot store a product of shape {} in an array of shape {}", to_string(shape),
+         to_string(wanted));
+  }
+  return deliver(std::move(product).take<Tensor>(), std::move(target));
 }
 
 void extend(Values& items, Value more) {

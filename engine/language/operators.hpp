@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include <frit/op.hpp>
 
 #include "engine/language/value.hpp"
@@ -14,6 +16,10 @@ bool contains(const Value& container, const Value& item);
 
 /// `target += value`: changes an array or a list in place, and returns what the target is bound to.
 Value updated(Op op, Value target, Value value);
+
+/// The same two for the operators of `operator_table`, where no op stands for `@`.
+Value binary(std::optional<Op> op, Value a, Value b);
+Value updated(std::optional<Op> op, Value target, Value value);
 
 /// Appends the items of an iterable.
 void extend(Values& items, Value more);

@@ -132,7 +132,7 @@ std::optional<Comparison::Link> Parser::comparison_operator() {
   const Span start = peek().span;
   if (const auto* row =
           find_operator(peek().text, Precedence::comparison, Precedence::comparison)) {
-    return Comparison::Link{order, row->op, advance().span};
+    return Comparison::Link{order, *row->op, advance().span};
   }
   if (accept("is")) {
     return Comparison::Link{identity, accept("not") ? Op::not_equal : Op::equal, since(start)};
@@ -165,7 +165,7 @@ Expression Parser::unary() {
   if (const Operator* row = find_operator(peek().text, Precedence::prefix, Precedence::prefix)) {
     const Nesting nesting(*this);
     advance();
-    Unary applied{row->op, child(unary())};
+    Unary applied{*row->op, child(unary())};
     return {since(start), std::move(applied)};
   }
   Expression base = postfix();

@@ -152,13 +152,13 @@ std::optional<Jump> Parser::jump() {
 Statement Parser::assignment() {
   const Span start = peek().span;
   Expression last = expression_list();
-  if (const std::optional<Op> op = update_operator()) {
+  if (const Operator* row = update_operator()) {
     const Span symbol = advance().span;
     check_target(last);
     if (std::holds_alternative<Display>(last.node)) {
       refuse(last.span, "only a variable or an indexed item can be updated");
     }
-    return {symbol, Update{child(std::move(last)), *op, child(expression_list())}};
+    return {symbol, Update{child(std::move(last)), row->op, child(expression_list())}};
   }
   Assign result;
   while (accept("=")) {
@@ -169,14 +169,13 @@ Statement Parser::assignment() {
   return {since(start), std::move(result)};
 }
 
-std::optional<Op> Parser::update_operator() {
+const Operator* Parser::update_operator() {
   std::string_view symbol = peek().text;
   if (!symbol.ends_with('=')) {
-    return std::nullopt;
+    return nullptr;
   }
   symbol.remove_suffix(1);
-  const Operator* row = find_operator(symbol, Precedence::bitwise_or, Precedence::power);
-  return row != nullptr ? std::optional(row->op) : std::nullopt;
+  return find_operator(symbol, Precedence::bitwise_or, Precedence::power);
 }
 
 void Parser::check_target(const Expression& assigned) const {

@@ -13,8 +13,7 @@ namespace {
 // Python that the language leaves out, by the token that gives it away.
 constexpr auto omissions = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"{", "dicts or sets"},
-    {"@", "matrix product or decorators"},
-    {"@=", "matrix product"},
+    {"@", "decorators"},
     {"**", "** before a parameter or an argument"},
     {":=", ":= operator"},
     {"class", "classes"},

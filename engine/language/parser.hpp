@@ -88,7 +88,7 @@ private:
   std::optional<syntax::Jump> jump();
   syntax::Statement assignment();
   void check_target(const Expression& assigned) const;
-  std::optional<Op> update_operator();
+  const Operator* update_operator();
   void import_modules(syntax::Block& block);
   void import_members(syntax::Block& block);
   std::string dotted_name();

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include <frit/op.hpp>
@@ -23,7 +24,7 @@ enum class Precedence : std::uint8_t {
 
 struct Operator {
   std::string_view symbol;
-  Op op;
+  std::optional<Op> op;  ///< none for `@`, the one operator that is not elementwise
   Precedence precedence;
 };
 
@@ -42,6 +43,7 @@ inline constexpr auto operator_table = std::to_array<Operator>({
     {"+", Op::add, Precedence::sum},
     {"-", Op::subtract, Precedence::sum},
     {"*", Op::multiply, Precedence::product},
+    {"@", std::nullopt, Precedence::product},
     {"/", Op::divide, Precedence::product},
     {"//", Op::floor_divide, Precedence::product},
     {"%", Op::remainder, Precedence::product},

@@ -46,7 +46,7 @@ struct Not {
 /// Operators applied from left to right.
 struct Arithmetic {
   struct Step {
-    Op op;
+    std::optional<Op> op;  ///< none for `@`
     Span span;
     Child operand;
   };
@@ -148,7 +148,7 @@ struct Assign {
 /// `target += value`.
 struct Update {
   Child target;
-  Op op;
+  std::optional<Op> op;  ///< none for `@=`
   Child value;
 };
 

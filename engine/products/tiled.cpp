@@ -1,0 +1,118 @@
+#include "engine/products/tiled.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <frit/views.hpp>
+
+#include "engine/primitives.hpp"
+#include "engine/products/blas.hpp"
+#include "engine/tasks.hpp"
+#include "ir/error.hpp"
+
+namespace frit::engine {
+namespace {
+
+using Operands = std::span<const ir::Routine::Operand>;
+
+/// How a stack of products is cut into tasks. BLAS rounds differently at a tile's edges, so this
+/// depends on the shapes alone, and never on the thread count.
+struct Tiling {
+  std::int64_t rows;
+  std::int64_t columns;
+  std::int64_t tiles_per_task;
+
+  Tiling(std::int64_t matrices, blas::Extents whole) : rows(whole.rows), columns(whole.columns) {
+    constexpr std::int64_t register_block = 32;
+    constexpr std::int64_t least_task = 1 << 19;  // multiplications: some microseconds
+    // Each tile packs its operands anew, so tiles grow with the product as well as multiply:
+    // 2 for square matrices of 256 rows, 8 for 1024, and 32 for 4096.
+    const double work = static_cast<double>(matrices) * rows * columns * whole.depth;
+    const double wanted = std::floor(std::cbrt(work) / 128 + 0.5);
+    while (matrices * pieces(whole.rows, rows) * pieces(whole.columns, columns) < wanted &&
+           std::max(rows, columns) > register_block) {
+      std::int64_t& longer = rows >= columns ? rows : columns;
+      longer = pieces(longer, 2 * register_block) * register_block;
+    }
+    tiles_per_task = pieces(least_task, rows * columns * whole.depth);
+  }
+};
+
+/// One matrix of an operand, whose rows and columns lie along these axes of the shape.
+template <class T>
+blas::Matrix<const T> matrix_of(const ir::Routine::Operand& operand, const Shape& shape,
+                                std::int64_t number, int row_axis, int column_axis) {
+  const auto* first = reinterpret_cast<const T*>(operand.data);
+  for (int axis = shape.size() - 4; axis >= 0; --axis) {
+    first += number % shape[axis] * operand.strides[axis];
+    number /= shape[axis];
+  }
+  const bool is_transposed = operand.strides[column_axis] != 1;
+  return {first, operand.strides[is_transposed ? column_axis : row_axis], is_transposed};
+}
+
+/// The shape is that of the stack, followed by rows, columns and depth.
+template <class T>
+void multiply_tiles(const Shape& shape, Operands operands, std::byte* result) {
+  const int row_axis = shape.size() - 3;
+  const int column_axis = row_axis + 1;
+  const int depth_axis = row_axis + 2;
+  const blas::Extents whole{shape[row_axis], shape[column_axis], shape[depth_axis]};
+  const std::int64_t matrices = shape.product() / (whole.rows * whole.columns * whole.depth);
+  const Tiling tiling(matrices, whole);
+  const std::int64_t down = pieces(whole.rows, tiling.rows);
+  const std::int64_t across = pieces(whole.columns, tiling.columns);
+  const blas::Matrix<T> products{reinterpret_cast<T*>(result), whole.columns};
+
+  const auto multiply_tile = [&](std::int64_t tile) {
+    const std::int64_t number = tile / (down * across);
+    const std::int64_t row = tile / across % down * tiling.rows;
+    const std::int64_t column = tile % across * tiling.columns;
+    blas::multiply(
+        {std::min(tiling.rows, whole.rows - row), std::min(tiling.columns, whole.columns - column),
+         whole.depth},
+        matrix_of<T>(operands[0], shape, number, row_axis, depth_axis).from(row, 0),
+        matrix_of<T>(operands[1], shape, number, depth_axis, column_axis).from(0, column),
+        products.from(number * whole.rows + row, column));
+  };
+  for_each_piece(matrices * down * across, tiling.tiles_per_task,
+                 [&](std::int64_t first, std::int64_t last) {
+                   for (std::int64_t tile = first; tile < last; ++tile) {
+                     multiply_tile(tile);
+                   }
+                 });
+}
+
+constexpr ir::Routine single_precision{"sgemm", multiply_tiles<float>};
+constexpr ir::Routine double_precision{"dgemm", multiply_tiles<double>};
+
+/// `x`, copied unless BLAS can read its matrices where they are.
+Tensor readable_by_blas(Tensor x) {
+  if (std::max(x.shape(-2), x.shape(-1)) > blas::largest) {
+    fail("the matrices of shape {} are too large for BLAS", to_string(x.shape()));
+  }
+  const auto is_contiguous_along = [&](int inner, int outer) {
+    const std::int64_t stride = x.strides()[outer];
+    return x.strides()[inner] == 1 && stride >= x.shape(inner) && stride <= blas::largest;
+  };
+  const int last = x.ndim() - 1;
+  const bool is_readable =
+      is_contiguous_along(last, last - 1) || is_contiguous_along(last - 1, last);
+  return is_readable ? std::move(x) : ascontiguousarray(std::move(x));
+}
+
+}  // namespace
+
+Tensor tiled_product(Tensor a, Tensor b) {
+  const DType dtype = a.dtype();
+  a = expand_dims(readable_by_blas(std::move(a)), -2);
+  b = expand_dims(swapaxes(readable_by_blas(std::move(b)), -1, -2), -3);
+  const Shape shape = broadcast_shapes(a.shape(), b.shape());
+  std::vector<Operand> operands;
+  operands.emplace_back(std::move(a));
+  operands.emplace_back(std::move(b));
+  return call(dtype == float32 ? single_precision : double_precision, dtype, shape, 1,
+              std::move(operands));
+}
+
+}  // namespace frit::engine
