@@ -6,6 +6,7 @@
 #include <frit/elementwise.hpp>
 
 #include "engine/evaluate.hpp"
+#include "engine/pairs.hpp"
 #include "engine/shape.hpp"
 
 namespace frit::engine {
@@ -68,6 +69,12 @@ Tensor make_map(ir::Definition definition, const Shape& shape, std::vector<Edge>
 }
 
 Tensor copy_of(Tensor x, DType dtype) {
+  if (is_complex(dtype)) {
+    return from_pairs(copy_of(as_pairs(with_dtype(std::move(x), dtype)), real_dtype(dtype)));
+  }
+  if (is_complex(x.dtype())) {
+    x = with_dtype(std::move(x), dtype);
+  }
   const Shape shape = x.shape();
   if (x.size() == 0) {
     return empty(shape, dtype);

@@ -31,10 +31,11 @@ public:
     for (const Tensor* argument : arguments) {
       const Form& form = arguments_.emplace_back(form_of(*argument));
       auto cell = std::make_shared<Cell>();
-      cell->definition.dtype = form.dtype;
+      cell->definition.dtype = real_dtype(form.dtype);
       cell->is_traced = true;
       placeholders.push_back(
-          Handle::restride(Handle::whole(std::move(cell), {}), form.shape, form.strides));
+          Handle::restride(Handle::recount(Handle::whole(std::move(cell), {}), form.dtype, 0),
+                           form.shape, form.strides));
     }
     std::vector<const Tensor*> pointers;
     pointers.reserve(placeholders.size());
@@ -119,7 +120,7 @@ private:
       const auto is_own_cell = [&] {
         const Cell& cell = *Handle::cell(result);
         return !cell.is_stored() && cell.definition.primitive != ir::Primitive::input &&
-               result.is_contiguous() && result.size() == cell.definition.size() &&
+               result.is_contiguous() && result.nbytes() == cell.bytes() &&
                std::ranges::find(roots, &cell) == roots.end();
       };
       while (result.size() > 0 && !is_own_cell()) {

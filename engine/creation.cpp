@@ -70,6 +70,9 @@ Tensor full(const Shape& shape, Operand value, std::optional<DType> dtype) {
     const DType result = dtype.value_or(tensor->dtype());
     return copy_of(broadcast_to(std::move(*tensor), shape), result);
   }
+  if (dtype && is_complex(*dtype)) {
+    return with_dtype(full(shape, std::move(value), real_dtype(*dtype)), *dtype);
+  }
   const Scalar number = checked_cast(value.number(), dtype.value_or(default_dtype(value.number())));
   return make_map({.dtype = number.dtype()}, shape, edges(edge_to(number, shape)));
 }
@@ -101,6 +104,9 @@ Tensor arange(Scalar stop, std::optional<DType> dtype) {
 }
 
 Tensor arange(Scalar start, Scalar stop, Scalar step, std::optional<DType> dtype) {
+  if (dtype && is_complex(*dtype)) {
+    return astype(arange(start, stop, step, real_dtype(*dtype)), *dtype);
+  }
   const DType common =
       promote_types(common_dtype(std::array<Operand, 3>{start, stop, step}), int64);
   const DType result = dtype.value_or(common);
@@ -149,8 +155,9 @@ Tensor asarray(Operand value, std::optional<DType> dtype) {
     return tensor->is_scalar() ? copy_of(std::move(*tensor), result)
                                : with_dtype(std::move(*tensor), result);
   }
-  const Scalar number = checked_cast(value.number(), dtype.value_or(default_dtype(value.number())));
-  Tensor result = empty({}, number.dtype());
+  Tensor result = empty({}, dtype.value_or(default_dtype(value.number())));
+  const Scalar number = checked_cast(value.number(), real_dtype(result.dtype()));
+  std::fill_n(Handle::address(result), result.nbytes(), std::byte{0});  // for an imaginary part
   number.write(Handle::address(result));
   return result;
 }
@@ -168,13 +175,17 @@ Tensor view(Borrowed memory) {
     fail("view: the pointer is null");
   }
   auto cell = std::make_shared<Cell>();
-  cell->definition.dtype = memory.dtype;
+  cell->definition.dtype = real_dtype(memory.dtype);
   cell->data = static_cast<std::byte*>(const_cast<void*>(memory.first));
   cell->elements = ir::span_of(memory.shape, strides, 0);
+  if (is_complex(memory.dtype)) {
+    cell->elements = {2 * cell->elements.low, 2 * cell->elements.high + 1};
+  }
   cell->held_bytes = cell->bytes();
   cell->owner = std::move(memory.owner);
   cell->is_exposed = true;
-  Tensor result = Handle::restride(Handle::whole(std::move(cell), {}), memory.shape, strides);
+  Tensor result = Handle::restride(
+      Handle::recount(Handle::whole(std::move(cell), {}), memory.dtype, 0), memory.shape, strides);
   return memory.writable && !may_overlap_itself(memory.shape, strides) ? result
                                                                        : Handle::read_only(result);
 }

@@ -7,6 +7,7 @@
 #include <frit/elementwise.hpp>
 
 #include "engine/build.hpp"
+#include "engine/complex.hpp"
 #include "engine/promotion.hpp"
 #include "engine/shape.hpp"
 #include "ir/error.hpp"
@@ -111,6 +112,9 @@ Tensor apply(Op op, std::span<Operand> operands) {
   const Shape shape = common_shape(op, operands);
   const std::size_t conditions = row.rule == TypeRule::select ? 1 : 0;
   const DType dtype = computing_dtype(op, common_dtype(operands.subspan(conditions)));
+  if (is_complex(dtype)) {
+    return apply_complex(op, operands, dtype);
+  }
   if (row.rule == TypeRule::compare) {
     if (std::optional<Tensor> result = compare_across_ranges(op, operands, dtype, shape)) {
       return Handle::as_result(std::move(*result));
@@ -159,7 +163,9 @@ Tensor apply(Op op, Operand a, Operand b, Operand c) {
 Tensor astype(Tensor x, DType dtype) {
   const Shape shape = x.shape();
   const bool is_scalar = x.is_scalar();
-  Tensor result = make_map({.dtype = dtype}, shape, edges(edge_to(std::move(x), shape)));
+  Tensor result = is_complex(dtype) || is_complex(x.dtype())
+                      ? cast_complex(std::move(x), dtype)
+                      : make_map({.dtype = dtype}, shape, edges(edge_to(std::move(x), shape)));
   return is_scalar ? Handle::as_result(std::move(result)) : std::move(result);
 }
 

@@ -7,6 +7,7 @@
 #include <frit/evaluation.hpp>
 
 #include "engine/build.hpp"
+#include "engine/pairs.hpp"
 #include "engine/plan.hpp"
 #include "ir/error.hpp"
 #include "ir/interpret.hpp"
@@ -181,6 +182,9 @@ void eval(std::span<const Tensor> tensors) {
 }
 
 Tensor materialize(Tensor x) {
+  if (is_complex(x.dtype())) {
+    return engine::from_pairs(materialize(engine::as_pairs(std::move(x))));
+  }
   const Shape shape = x.shape();
   const DType dtype = x.dtype();
   return engine::make_map({.dtype = dtype, .materialize = true}, shape,

@@ -1,17 +1,12 @@
 #include "engine/pairs.hpp"
 
-#include <algorithm>
-#include <array>
-
 #include <frit/creation.hpp>
 #include <frit/elementwise.hpp>
 
 #include "engine/build.hpp"
-#include "engine/promotion.hpp"
 #include "ir/error.hpp"
 
 namespace frit::engine {
-namespace {
 
 bool lies_as_complex(const Tensor& pairs) {
   const int last = pairs.ndim() - 1;
@@ -22,8 +17,6 @@ bool lies_as_complex(const Tensor& pairs) {
   }
   return pairs.strides()[last] == 1 && Handle::offset(pairs) % 2 == 0;
 }
-
-}  // namespace
 
 Shape pairs_shape(Shape shape) {
   if (shape.size() >= max_rank) {
@@ -62,33 +55,9 @@ Tensor from_pairs(Tensor pairs) {
                           std::move(shape), std::move(strides));
 }
 
+Tensor from_parts(Tensor real, Tensor imaginary) {
+  return from_pairs(where(arange(2) == 0, std::move(real)(ellipsis, newaxis),
+                          std::move(imaginary)(ellipsis, newaxis)));
+}
+
 }  // namespace frit::engine
-
-namespace frit {
-
-using namespace engine;
-
-Tensor make_complex(Operand real, Operand imaginary) {
-  std::array parts{std::move(real), std::move(imaginary)};
-  const DType common = common_dtype(parts);
-  if (is_complex(common)) {
-    refuse_complex(common);
-  }
-  const DType dtype = promote_types(common, float32);
-  const auto column = [&](Operand part) {
-    return asarray(std::move(part), dtype)(ellipsis, newaxis);
-  };
-  return Handle::as_result(
-      from_pairs(where(arange(2) == 0, column(std::move(parts[0])), column(std::move(parts[1])))));
-}
-
-Tensor real(Tensor z) {
-  return is_complex(z.dtype()) ? as_pairs(std::move(z))(ellipsis, 0) : std::move(z);
-}
-
-Tensor imag(Tensor z) {
-  return is_complex(z.dtype()) ? as_pairs(std::move(z))(ellipsis, 1)
-                               : Handle::as_result(Handle::read_only(zeros_like(z)));
-}
-
-}  // namespace frit

@@ -20,8 +20,13 @@ Shape pairs_shape(Shape shape);
 /// A view of a complex tensor as a real one, with the two parts along a new last axis.
 Tensor as_pairs(Tensor z);
 
-/// The reverse, for float32 or float64. It is a view if the pairs lie in memory as complex numbers
-/// do, and otherwise a lazy copy.
+/// Whether the pairs lie in their cell as complex numbers do.
+bool lies_as_complex(const Tensor& pairs);
+/// The reverse of `as_pairs`, for float32 or float64: a view if it can be, or else a lazy copy.
 Tensor from_pairs(Tensor pairs);
+
+/// Joins parts that are both float32 or both float64, and that broadcast together. The compiler
+/// sees through the join, so a chain of complex functions is one kernel.
+Tensor from_parts(Tensor real, Tensor imaginary);
 
 }  // namespace frit::engine

@@ -116,7 +116,7 @@ void Tensor::require_rank(int wanted) const {
 }
 
 Tensor Tensor::dense_as(DType wanted) const {
-  const bool is_whole = is_evaluated() || size() == cell_->definition.size();
+  const bool is_whole = is_evaluated() || nbytes() == cell_->bytes();
   return wanted == dtype_ && is_contiguous() && is_whole ? *this : copy_of(*this, wanted);
 }
 

@@ -10,6 +10,7 @@
 
 #include "engine/build.hpp"
 #include "engine/evaluate.hpp"
+#include "engine/pairs.hpp"
 #include "engine/shape.hpp"
 #include "ir/error.hpp"
 
@@ -158,6 +159,10 @@ Tensor fit_to(Tensor value, const Shape& shape) {
 }  // namespace
 
 void protect_readers(const Tensor& target, const Cell* write) {
+  if (is_complex(target.dtype())) {
+    protect_readers(as_pairs(target), write);
+    return;
+  }
   const Cell& cell = *Handle::cell(target);
   const int own_edges = write != nullptr ? 1 : 0;
   if (target.size() > 0 &&
@@ -195,6 +200,13 @@ void Tensor::assign(Operand value) const {
       value.tensor() != nullptr ? std::move(*value.tensor()) : asarray(std::move(value), dtype_),
       shape_);
   require_assignable(*this, source);
+  if (is_complex(dtype_)) {
+    as_pairs(*this).assign(as_pairs(with_dtype(std::move(source), dtype_)));
+    return;
+  }
+  if (is_complex(source.dtype())) {
+    fail("cannot assign complex numbers to {}; take their real part first", name(dtype_));
+  }
   if (size() == 0 || is_same_view(source, *this)) {
     return;
   }

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include <frit/creation.hpp>
+#include <frit/elementwise.hpp>
 #include <frit/views.hpp>
 
 #include "engine/io/type_code.hpp"
@@ -175,8 +176,9 @@ Tensor read_npy(InputFile& file) {
   file.read(bytes.data(), bytes.size());
 
   if (header.is_big_endian) {
-    for (std::size_t first = 0; first < bytes.size(); first += itemsize(header.dtype)) {
-      std::ranges::reverse(bytes.subspan(first, itemsize(header.dtype)));
+    const int part_size = itemsize(real_dtype(header.dtype));
+    for (std::size_t first = 0; first < bytes.size(); first += part_size) {
+      std::ranges::reverse(bytes.subspan(first, part_size));
     }
   }
   if (header.dtype == bool_) {  // kernels count on 0 or 1
@@ -186,6 +188,10 @@ Tensor read_npy(InputFile& file) {
 }
 
 void write_npy(OutputFile& file, const Tensor& x) {
+  if (x.dtype() == bfloat16) {  // the format has no name for it, and float32 holds every value
+    write_npy(file, astype(x, float32));
+    return;
+  }
   const bool is_fortran = !x.is_contiguous() && transpose(x).is_contiguous();
   const Tensor dense = is_fortran ? transpose(x) : ascontiguousarray(x);
   const std::string start = preamble(x, is_fortran);

@@ -54,10 +54,10 @@ Decimal shortest_of(Float size) {
        std::to_chars(text.begin(), text.end(), size, std::chars_format::scientific).ptr});
 }
 
-// The standard library cannot print float16, so each length is tried in turn.
-Decimal shortest_half(double size) {
+// The standard library cannot print 16-bit floats, so each length is tried in turn.
+Decimal shortest_narrow(double size, DType dtype) {
   const auto reads_back = [&](const Decimal& decimal) {
-    return Half(decimal.value()).bits == Half(size).bits;
+    return Scalar(decimal.value()).cast(dtype) == Scalar(size).cast(dtype);
   };
   for (int fraction_digits = 0;; ++fraction_digits) {
     Decimal decimal = rounded(size, fraction_digits);
@@ -74,7 +74,8 @@ Decimal shortest_half(double size) {
 // The fewest digits that read back as this number in its own dtype.
 Decimal shortest(Scalar number) {
   switch (number.dtype()) {
-    case float16: return shortest_half(size_of(number));
+    case float16:
+    case bfloat16: return shortest_narrow(size_of(number), number.dtype());
     case float32: return shortest_of(std::abs(number.as<float>()));
     default: return shortest_of(size_of(number));
   }
@@ -104,7 +105,7 @@ bool is_finite_float(Scalar number) {
 
 // From here on, a number would show more digits before the point than its dtype has.
 double positional_limit(DType dtype, double for_float64) {
-  return dtype == float16 ? 1e3 : dtype == float32 ? 1e6 : for_float64;
+  return is_narrow_float(dtype) ? 1e3 : dtype == float32 ? 1e6 : for_float64;
 }
 
 bool needs_exponents(std::span<const Scalar> finite) {
@@ -166,6 +167,36 @@ std::vector<std::string> scientific_texts(std::span<const Scalar> finite) {
   return texts;
 }
 
+// All in one notation, and not yet padded on the left.
+std::vector<std::string> unaligned_texts(std::span<const Scalar> numbers) {
+  std::vector<Scalar> finite;
+  std::ranges::copy_if(numbers, std::back_inserter(finite), is_finite_float);
+  std::vector<std::string> finite_texts;
+  if (!finite.empty()) {
+    finite_texts = needs_exponents(finite) ? scientific_texts(finite) : positional_texts(finite);
+  }
+  std::vector<std::string> texts;
+  auto next_finite = finite_texts.begin();
+  for (const Scalar number : numbers) {
+    texts.push_back(is_finite_float(number) ? std::move(*next_finite++) : number_text(number));
+  }
+  return texts;
+}
+
+std::vector<std::string> right_aligned(std::vector<std::string> texts, std::size_t width) {
+  for (const std::string& text : texts) {
+    width = std::max(width, text.size());
+  }
+  for (std::string& text : texts) {
+    text.insert(0, width - text.size(), ' ');
+  }
+  return texts;
+}
+
+std::string with_sign(const std::string& text) {
+  return text.starts_with('-') ? text : "+" + text;
+}
+
 }  // namespace
 
 std::string number_text(Scalar number) {
@@ -184,25 +215,30 @@ std::string number_text(Scalar number) {
   return text.ends_with('.') ? text + "0" : text;
 }
 
-std::vector<std::string> aligned_texts(std::span<const Scalar> numbers) {
-  std::vector<Scalar> finite;
-  std::ranges::copy_if(numbers, std::back_inserter(finite), is_finite_float);
-  std::vector<std::string> finite_texts;
-  if (!finite.empty()) {
-    finite_texts = needs_exponents(finite) ? scientific_texts(finite) : positional_texts(finite);
+std::string complex_text(Scalar real, Scalar imaginary) {
+  const auto part_text = [](Scalar part) {
+    const std::string text = number_text(part);
+    return text.substr(0, text.size() - (text.ends_with(".0") ? 2 : 0));
+  };
+  if (real.bits() == 0) {
+    return part_text(imaginary) + "j";
   }
+  return fmt::format("({}{}j)", part_text(real), with_sign(part_text(imaginary)));
+}
 
-  std::vector<std::string> texts;
-  std::size_t width = 0;
-  auto next_finite = finite_texts.begin();
-  for (const Scalar number : numbers) {
-    texts.push_back(is_finite_float(number) ? std::move(*next_finite++) : number_text(number));
-    width = std::max(
-        width, number.dtype() == bool_ ? std::string_view("False").size() : texts.back().size());
+std::vector<std::string> aligned_texts(std::span<const Scalar> numbers) {
+  return right_aligned(unaligned_texts(numbers),
+                       numbers[0].dtype() == bool_ ? std::string_view("False").size() : 0);
+}
+
+std::vector<std::string> aligned_complex_texts(std::span<const Scalar> reals,
+                                               std::span<const Scalar> imaginaries) {
+  std::vector<std::string> tails = unaligned_texts(imaginaries);
+  for (std::string& tail : tails) {
+    tail = with_sign(tail.insert(tail.find_last_not_of(' ') + 1, "j"));
   }
-  for (std::string& text : texts) {
-    text.insert(0, width - text.size(), ' ');
-  }
+  std::vector<std::string> texts = aligned_texts(reals);
+  std::ranges::transform(texts, right_aligned(std::move(tails), 0), texts.begin(), std::plus{});
   return texts;
 }
 

@@ -11,7 +11,12 @@ namespace frit::io {
 /// What `print` shows for a NumPy scalar, and for a Python number of the same value.
 std::string number_text(Scalar number);
 
+/// The same for a complex number: `(1+2j)`, or `2j`.
+std::string complex_text(Scalar real, Scalar imaginary);
+
 /// How NumPy shows these elements of one array: all in one notation, and all as wide.
 std::vector<std::string> aligned_texts(std::span<const Scalar> numbers);
+std::vector<std::string> aligned_complex_texts(std::span<const Scalar> reals,
+                                               std::span<const Scalar> imaginaries);
 
 }  // namespace frit::io

@@ -4,6 +4,7 @@
 #include <ostream>
 #include <vector>
 
+#include <frit/complex.hpp>
 #include <frit/elementwise.hpp>
 #include <frit/evaluation.hpp>
 #include <frit/io.hpp>
@@ -99,7 +100,9 @@ public:
     if (x_.size() == 0) {
       return text_ + "[]";
     }
-    words_ = io::aligned_texts(shown_elements(x_));
+    words_ = is_complex(x_.dtype())
+                 ? io::aligned_complex_texts(shown_elements(real(x_)), shown_elements(imag(x_)))
+                 : io::aligned_texts(shown_elements(x_));
     if (x_.ndim() == 0) {
       return text_ + words_[0].substr(words_[0].find_first_not_of(' '));
     }
@@ -154,7 +157,11 @@ private:
 }  // namespace
 
 std::string to_string(const Tensor& x) {
-  return x.ndim() == 0 ? io::number_text(shown_elements(x)[0]) : Layout(x, "", "", 0).text();
+  if (x.ndim() > 0) {
+    return Layout(x, "", "", 0).text();
+  }
+  return is_complex(x.dtype()) ? io::complex_text(real(x).item(), imag(x).item())
+                               : io::number_text(shown_elements(x)[0]);
 }
 
 std::ostream& operator<<(std::ostream& stream, const Tensor& x) {
@@ -164,8 +171,10 @@ std::ostream& operator<<(std::ostream& stream, const Tensor& x) {
 std::string io::repr(const Tensor& x) {
   const DType dtype = x.dtype();
   if (x.is_scalar()) {
-    return dtype == bool_ ? fmt::format("np.{}_", to_string(x))
-                          : fmt::format("np.{}({})", name(dtype), to_string(x));
+    const std::string text = to_string(x);
+    return dtype == bool_ ? fmt::format("np.{}_", text)
+                          : fmt::format("np.{}{}", name(dtype),
+                                        text.starts_with('(') ? text : "(" + text + ")");
   }
   constexpr std::string_view prefix = "array(";
   const std::string text = Layout(x, prefix, ",", 1).text();
@@ -175,7 +184,8 @@ std::string io::repr(const Tensor& x) {
   if (x.size() > most_shown_in_full || (x.size() == 0 && x.ndim() > 1)) {
     facts = "shape=" + to_string(x.shape());
   }
-  if (x.size() == 0 || (dtype != float64 && dtype != int64 && dtype != bool_)) {
+  if (x.size() == 0 ||
+      (dtype != float64 && dtype != complex128 && dtype != int64 && dtype != bool_)) {
     facts += fmt::format("{}dtype={}", facts.empty() ? "" : ", ", name(dtype));
   }
   if (facts.empty()) {

@@ -8,7 +8,8 @@
 
 namespace frit::io {
 
-/// NumPy's short name for a dtype, without a byte order: "f4", "u1".
+/// NumPy's short name for a dtype, without a byte order: "f4", "u1". It has none for bfloat16,
+/// which here shares that of float16.
 inline std::string code_of(DType dtype) {
   constexpr std::string_view letter_of_kind = "buifc";
   return letter_of_kind[static_cast<int>(kind(dtype))] + std::to_string(itemsize(dtype));
