@@ -149,6 +149,10 @@ Tensor scalar(Scalar value) {
   return Handle::as_result(asarray(value, value.dtype()));
 }
 
+Tensor scalar(const Tensor& x) {
+  return Handle::as_result(reshape(x, {}).copy());
+}
+
 Tensor asarray(Operand value, std::optional<DType> dtype) {
   if (Tensor* tensor = value.tensor()) {
     const DType result = dtype.value_or(tensor->dtype());

@@ -1,9 +1,10 @@
 #include "engine/pairs.hpp"
 
-#include <frit/creation.hpp>
-#include <frit/elementwise.hpp>
+#include <array>
 
 #include "engine/build.hpp"
+#include "engine/primitives.hpp"
+#include "engine/shape.hpp"
 #include "ir/error.hpp"
 
 namespace frit::engine {
@@ -56,8 +57,15 @@ Tensor from_pairs(Tensor pairs) {
 }
 
 Tensor from_parts(Tensor real, Tensor imaginary) {
-  return from_pairs(where(arange(2) == 0, std::move(real)(ellipsis, newaxis),
-                          std::move(imaginary)(ellipsis, newaxis)));
+  const Shape shape = broadcast_shapes(real.shape(), imaginary.shape());
+  // As for any elementwise result, the axes lie in memory as those of the operands do.
+  const std::array strides{broadcast_strides(real, shape), broadcast_strides(imaginary, shape)};
+  const Dims order = memory_order(shape, std::array{&strides[0], &strides[1]});
+  std::vector<Tensor> columns;
+  for (Tensor* part : {&real, &imaginary}) {
+    columns.push_back(transpose(broadcast_to(std::move(*part), shape), order)(ellipsis, newaxis));
+  }
+  return transpose(from_pairs(join(std::move(columns), shape.size())), inverse(order));
 }
 
 }  // namespace frit::engine

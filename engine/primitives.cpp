@@ -9,6 +9,7 @@
 #include <frit/evaluation.hpp>
 
 #include "engine/build.hpp"
+#include "engine/pairs.hpp"
 #include "engine/shape.hpp"
 #include "engine/write.hpp"
 #include "ir/error.hpp"
@@ -113,6 +114,10 @@ Indexing make_indexing(Tensor x, std::vector<Tensor> indices, Bounds bounds) {
 
 Tensor join(std::vector<Tensor> pieces, int axis) {
   const DType dtype = pieces[0].dtype();
+  if (is_complex(dtype)) {
+    std::ranges::transform(pieces, pieces.begin(), as_pairs);
+    return from_pairs(join(std::move(pieces), axis));
+  }
   Shape shape = pieces[0].shape();
   shape[axis] = std::transform_reduce(pieces.begin(), pieces.end(), std::int64_t{0}, std::plus(),
                                       [&](const Tensor& piece) { return piece.shape(axis); });
@@ -139,6 +144,9 @@ Tensor join(std::vector<Tensor> pieces, int axis) {
 
 Tensor gather(Tensor x, std::vector<Tensor> indices, Bounds bounds) {
   const DType dtype = x.dtype();
+  if (is_complex(dtype)) {
+    return from_pairs(gather(as_pairs(std::move(x)), std::move(indices), bounds));
+  }
   auto [shape, offsets, base] = make_indexing(std::move(x), std::move(indices), bounds);
   if (checked_size(shape) == 0) {
     return empty(shape, dtype);
@@ -152,6 +160,14 @@ Tensor gather(Tensor x, std::vector<Tensor> indices, Bounds bounds) {
 void scatter(const Tensor& x, std::vector<Tensor> indices, Tensor values, std::optional<Op> combine,
              Bounds bounds) {
   require_assignable(x, values);
+  if (is_complex(x.dtype())) {
+    if (combine && combine != Op::add && combine != Op::subtract) {
+      refuse_complex(x.dtype());
+    }
+    scatter(as_pairs(x), std::move(indices), as_pairs(with_dtype(std::move(values), x.dtype())),
+            combine, bounds);
+    return;
+  }
   eval(x);
   auto [shape, offsets, base] = make_indexing(x, std::move(indices), bounds);
   require_assignable(x, offsets);

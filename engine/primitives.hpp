@@ -9,7 +9,8 @@
 #include "ir/routine.hpp"
 
 // The IR's primitives beyond map and reduce, on tensors. All but `scatter` are lazy. Callers have
-// checked axes and shapes, and promoted dtypes; no dtype is complex. Empty tensors are allowed.
+// checked axes and shapes, and promoted dtypes; `scan` and `call` refuse complex ones. Empty
+// tensors are allowed.
 
 namespace frit::engine {
 
@@ -38,8 +39,8 @@ void scatter(const Tensor& x, std::vector<Tensor> indices, Tensor values,
 Tensor scan(const ir::SharedReducer& reducer, std::vector<Tensor> operands, int axis);
 
 /// Has a routine compute a result. Tensors among the operands broadcast to `shape` and are put in
-/// memory first; numbers keep their own dtypes. The result lacks the last `reduced_axes` of `shape`,
-/// which must not be empty.
+/// memory first; numbers keep their own dtypes. The result lacks the last `reduced_axes` of
+/// `shape`, which must not be empty.
 Tensor call(const ir::Routine& routine, DType dtype, const Shape& shape, int reduced_axes,
             std::vector<Operand> operands);
 

@@ -172,6 +172,9 @@ void protect_readers(const Tensor& target, const Cell* write) {
 }
 
 void require_assignable(const Tensor& target, const Tensor& values) {
+  if (is_complex(values.dtype()) && !is_complex(target.dtype())) {
+    fail("cannot assign complex numbers to {}; take their real part first", name(target.dtype()));
+  }
   if (!target.is_writable()) {
     fail("cannot assign to {}", target.is_scalar() ? "a scalar" : "a read-only tensor");
   }
@@ -203,9 +206,6 @@ void Tensor::assign(Operand value) const {
   if (is_complex(dtype_)) {
     as_pairs(*this).assign(as_pairs(with_dtype(std::move(source), dtype_)));
     return;
-  }
-  if (is_complex(source.dtype())) {
-    fail("cannot assign complex numbers to {}; take their real part first", name(dtype_));
   }
   if (size() == 0 || is_same_view(source, *this)) {
     return;

@@ -30,6 +30,8 @@ Tensor linspace(double start, double stop, std::int64_t count = 50, bool endpoin
 
 /// An immutable 0-d tensor of the number's own dtype, like NumPy's `float32(0.1)`. It is not weak.
 Tensor scalar(Scalar value);
+/// The same of a tensor's only element, which is computed now.
+Tensor scalar(const Tensor& x);
 
 /// A tensor as it is, cast if its dtype differs; a bare number as a 0-d array. An integer that the
 /// dtype cannot hold is an error.

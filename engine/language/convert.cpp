@@ -7,9 +7,11 @@
 #include <frit/elementwise.hpp>
 
 #include "engine/io/type_code.hpp"
+#include "engine/language/complex_numbers.hpp"
 #include "engine/language/iteration.hpp"
 #include "engine/language/library.hpp"
 #include "engine/language/numbers.hpp"
+#include "engine/language/quantized.hpp"
 #include "engine/language/text.hpp"
 #include "ir/error.hpp"
 
@@ -39,7 +41,8 @@ void round_if_huge(Value& value) {
 
 bool holds_floats(const Value& value) {
   const Tensor* tensor = value.get<Tensor>();
-  return tensor != nullptr ? is_float(tensor->dtype()) : value.is<double>();
+  return tensor != nullptr ? is_inexact(tensor->dtype())
+                           : value.is<double>() || value.is<Complex>();
 }
 
 bool is_list_like(const Value& value) {
@@ -57,8 +60,8 @@ public:
     auto* bytes = static_cast<std::byte*>(flat.mutable_raw_data());
     std::int64_t position = 0;
     for (Value& leaf : leaves_) {
-      if (is_single_number(leaf)) {
-        element(std::move(leaf), dtype).write(bytes + position++ * itemsize(dtype));
+      if (is_single_number(leaf) || leaf.is<Complex>()) {
+        write_element(std::move(leaf), dtype, bytes + position++ * itemsize(dtype));
       } else {
         Tensor block = to<Tensor>(std::move(leaf));
         const std::int64_t start = std::exchange(position, position + block.size());
@@ -70,6 +73,18 @@ public:
   }
 
 private:
+  static void write_element(Value leaf, DType dtype, std::byte* address) {
+    if (!is_complex(dtype)) {
+      element(std::move(leaf), dtype).write(address);
+      return;
+    }
+    const Tensor* tensor = leaf.get<Tensor>();
+    const Complex number = *complex_number(tensor != nullptr ? item_of(*tensor) : leaf);
+    const DType part = real_dtype(dtype);
+    Scalar(number.real).cast(part).write(address);
+    Scalar(number.imaginary).cast(part).write(address + itemsize(part));
+  }
+
   static Scalar element(Value leaf, DType dtype) {
     if (is_float(dtype)) {
       round_if_huge(leaf);
@@ -85,7 +100,9 @@ private:
     DType dtype = leaves_.empty() ? float64 : bool_;
     for (const Value& leaf : leaves_) {
       const Tensor* tensor = leaf.get<Tensor>();
-      dtype = promote_types(dtype, tensor != nullptr ? tensor->dtype() : to<Scalar>(leaf).dtype());
+      dtype = promote_types(dtype, tensor != nullptr    ? tensor->dtype()
+                                   : leaf.is<Complex>() ? complex128
+                                                        : to<Scalar>(leaf).dtype());
     }
     return dtype;
   }
@@ -106,7 +123,7 @@ private:
       for (const std::int64_t extent : tensor->shape()) {
         note_extent(axis++, extent);
       }
-    } else if (!is_number(value)) {
+    } else if (!complex_number(value)) {
       refuse_type(value, "numbers");
     }
     note_rank(axis);
@@ -153,7 +170,7 @@ void refuse_type(const Value& value, std::string_view expected) {
 }
 
 bool is_array_like(const Value& value) {
-  return value.is<Tensor>() || is_number(value) || is_list_like(value);
+  return value.is<Tensor>() || complex_number(value) || is_list_like(value) || is_quantized(value);
 }
 
 bool is_single_number(const Value& value) {
@@ -166,7 +183,7 @@ Value to_number(Value value) {
 }
 
 Operand to_operand_for(DType dtype, Value value) {
-  if (is_float(dtype)) {
+  if (is_inexact(dtype)) {
     round_if_huge(value);
   }
   return to<Operand>(std::move(value));
@@ -202,6 +219,12 @@ Operand to(Value value) {
   if (is_number(value)) {
     return to<Scalar>(std::move(value));
   }
+  if (const Complex* number = value.get<Complex>()) {
+    return Operand::weak_complex(number->real, number->imaginary);
+  }
+  if (is_quantized(value)) {
+    return dequantize(to<Quantized>(std::move(value)));
+  }
   if (!is_array_like(value)) {
     refuse_type(value, "an array or a number");
   }
@@ -226,7 +249,7 @@ Scalar to(Value value) {
     fail("{} is out of bounds for int64 and uint64", str(value));
   }
   if (!is_single_number(value)) {
-    refuse_type(value, "a number");
+    refuse_type(value, "a real number");
   }
   return value.get<Tensor>()->item();
 }
@@ -263,8 +286,8 @@ bool to(Value value) {
   if (const bool* flag = value.get<bool>()) {
     return *flag;
   }
-  if (is_number(value)) {
-    return real_number(value) != 0;
+  if (const std::optional<Complex> number = complex_number(value)) {
+    return *number != Complex{};
   }
   if (const Tensor* tensor = value.get<Tensor>()) {
     if (tensor->size() != 1) {
@@ -308,8 +331,8 @@ std::optional<DType> dtype_named_by(const Value& value) {
   if (text == nullptr) {
     return std::nullopt;
   }
-  if (*text == "int" || *text == "float") {
-    return *text == "int" ? int64 : float64;
+  if (*text == "int" || *text == "float" || *text == "complex") {
+    return *text == "int" ? int64 : *text == "float" ? float64 : complex128;
   }
   const Value* named = Library::instance().find(*text);
   return named != nullptr && named->is<DType>() ? *named->get<DType>() : io::dtype_of_code(*text);

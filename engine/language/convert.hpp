@@ -58,7 +58,7 @@ inline Value to(Value value) {
   return value;
 }
 
-/// The dtype that a dtype, its name, or Python's `int` or `float` stands for.
+/// The dtype that a dtype, its name, or Python's `int`, `float` or `complex` stands for.
 std::optional<DType> dtype_named_by(const Value& value);
 
 /// Whether NumPy would make an array of it.

@@ -19,7 +19,7 @@ std::uintptr_t stack_position() {
 Value construct(DType dtype, Arguments arguments) {
   Values matched = match({std::string(name(dtype)), {"value"}, 1}, {0}, std::move(arguments));
   Tensor converted = to_array(std::move(matched[0]), dtype);
-  return converted.ndim() == 0 ? scalar(converted.item()) : std::move(converted);
+  return converted.ndim() == 0 ? scalar(converted) : std::move(converted);
 }
 
 }  // namespace

@@ -50,6 +50,8 @@ void Evaluator::assign(const Expression& target, Value value, Frame& frame) {
     if (const auto* subscript = std::get_if<Subscript>(&target.node)) {
       const Value container = evaluate(*subscript->container, frame);
       set_item(container, evaluate(*subscript->key, frame), std::move(value));
+    } else if (std::holds_alternative<Attribute>(target.node)) {  // `z.real`, which is a view
+      set_item(evaluate(target, frame), ellipsis, std::move(value));
     } else if (const auto* starred = std::get_if<Starred>(&target.node)) {
       assign(*starred->operand, std::move(value), frame);
     } else {

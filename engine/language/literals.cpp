@@ -107,7 +107,7 @@ double parse_float(std::string_view text) {
 
 Value number_literal(std::string_view token) {
   if (token.ends_with('j') || token.ends_with('J')) {
-    fail("frit has no complex numbers");
+    return Complex{0, parse_float(token.substr(0, token.size() - 1))};
   }
   if (token.size() > 2 && token[0] == '0') {
     switch (token[1]) {

@@ -7,7 +7,7 @@
 
 namespace frit::language {
 
-/// The int or float that a number token stands for.
+/// The int, float or complex that a number token stands for.
 Value number_literal(std::string_view token);
 /// The text that a string token, with its prefix and quotes, stands for.
 std::string string_literal(std::string_view token);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/language/complex_numbers.hpp"
 #include "engine/language/symbols.hpp"
 #include "ir/error.hpp"
 
@@ -40,12 +41,14 @@ Integer integer_power(Integer base, Integer exponent) {
   return result;
 }
 
-double float_power(double base, double exponent) {
+Value float_power(double base, double exponent) {
   const double result = std::pow(base, exponent);
   if (std::isfinite(base) && std::isfinite(exponent) && !std::isfinite(result)) {
     check_divisor(base == 0);
-    fail("{} to the power {} is {}", base, exponent,
-         std::isnan(result) ? "complex, and frit has no complex numbers" : "too large for a float");
+    if (std::isnan(result)) {
+      return complex_binary(Op::power, {base, 0}, {exponent, 0});
+    }
+    fail("{} to the power {} is too large for a float", base, exponent);
   }
   return result;
 }

@@ -9,10 +9,12 @@
 #include <frit/products.hpp>
 #include <frit/reductions.hpp>
 
+#include "engine/language/complex_numbers.hpp"
 #include "engine/language/convert.hpp"
 #include "engine/language/iteration.hpp"
 #include "engine/language/library.hpp"
 #include "engine/language/numbers.hpp"
+#include "engine/language/quantized.hpp"
 #include "engine/language/symbols.hpp"
 #include "ir/error.hpp"
 
@@ -23,8 +25,12 @@ namespace {
   fail("{} does not apply to {} and {}", symbol_of(op), a.type_name(), b.type_name());
 }
 
+bool is_array(const Value& value) {
+  return value.is<Tensor>() || is_quantized(value);
+}
+
 bool is_elementwise(const Value& a, const Value& b) {
-  return (a.is<Tensor>() && is_array_like(b)) || (b.is<Tensor>() && is_array_like(a));
+  return (is_array(a) && is_array_like(b)) || (is_array(b) && is_array_like(a));
 }
 
 Value elementwise(Op op, Value a, Value b) {
@@ -104,6 +110,9 @@ Value compare_sequences(Op op, const Values& a, const Values& b, int nesting) {
 
 // Equality of values that have no order.
 bool are_equal(const Value& a, const Value& b) {
+  if (a.is<Complex>() || b.is<Complex>()) {
+    return complex_number(a) == complex_number(b);
+  }
   if (a.is<DType>() || b.is<DType>()) {
     return dtype_named_by(a) == dtype_named_by(b);
   }
@@ -149,15 +158,21 @@ Value unary(Op op, Value x) {
   if (is_number(x)) {
     return number_unary(op, x);
   }
-  if (!x.is<Tensor>()) {
+  if (const Complex* number = x.get<Complex>()) {
+    return complex_unary(op, *number);
+  }
+  if (!is_array(x)) {
     fail("unary {} does not apply to {}", symbol_of(op), x.type_name());
   }
-  return apply(op, std::move(x).take<Tensor>());
+  return apply(op, to<Tensor>(std::move(x)));
 }
 
 Value binary(Op op, Value a, Value b) {
   if (is_number(a) && is_number(b)) {
     return number_binary(op, a, b);
+  }
+  if (const auto x = complex_number(a), y = complex_number(b); x && y) {
+    return complex_binary(op, *x, *y);
   }
   if (op == Op::multiply && (is_repetition(a, b) || is_repetition(b, a))) {
     return is_joinable(a) ? repeat(a, b) : repeat(b, a);

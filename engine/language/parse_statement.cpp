@@ -179,6 +179,10 @@ const Operator* Parser::update_operator() {
 }
 
 void Parser::check_target(const Expression& assigned) const {
+  const auto* attribute = std::get_if<Attribute>(&assigned.node);
+  if (attribute != nullptr && (attribute->name == "real" || attribute->name == "imag")) {
+    return;
+  }
   if (const auto* display = std::get_if<Display>(&assigned.node)) {
     int stars = 0;
     for (const Expression& part : display->items) {

@@ -65,6 +65,9 @@ std::string nested_repr(const Value& value, int nesting) {
   if (const double* real = value.get<double>()) {
     return io::number_text(*real);
   }
+  if (const Complex* number = value.get<Complex>()) {
+    return io::complex_text(number->real, number->imaginary);
+  }
   if (const bool* flag = value.get<bool>()) {
     return io::number_text(*flag);
   }

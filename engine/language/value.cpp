@@ -17,6 +17,7 @@ struct TypeName {
   std::string_view operator()(bool) const { return "bool"; }
   std::string_view operator()(Integer) const { return "int"; }
   std::string_view operator()(double) const { return "float"; }
+  std::string_view operator()(Complex) const { return "complex"; }
   std::string_view operator()(DType) const { return "dtype"; }
   std::string_view operator()(Range) const { return "range"; }
   std::string_view operator()(Slice) const { return "slice"; }

@@ -21,6 +21,14 @@ using Integer = __int128_t;
 struct Unbound {};
 struct None {};
 
+/// Python's complex. It is not one of the real numbers that `is_number` asks about.
+struct Complex {
+  double real = 0;
+  double imaginary = 0;
+
+  bool operator==(const Complex&) const = default;
+};
+
 struct Range {
   std::int64_t start = 0;
   std::int64_t stop = 0;
@@ -49,8 +57,9 @@ class Value {
   template <class T>
   static constexpr bool is_inline =
       std::same_as<T, Unbound> || std::same_as<T, None> || std::same_as<T, bool> ||
-      std::same_as<T, Integer> || std::same_as<T, double> || std::same_as<T, DType> ||
-      std::same_as<T, Range> || std::same_as<T, Slice> || std::same_as<T, Ellipsis>;
+      std::same_as<T, Integer> || std::same_as<T, double> || std::same_as<T, Complex> ||
+      std::same_as<T, DType> || std::same_as<T, Range> || std::same_as<T, Slice> ||
+      std::same_as<T, Ellipsis>;
 
 public:
   Value() = default;
@@ -101,7 +110,7 @@ public:
   std::string_view type_name() const;
 
 private:
-  std::variant<Unbound, None, bool, Integer, double, DType, Range, Slice, Ellipsis,
+  std::variant<Unbound, None, bool, Integer, double, Complex, DType, Range, Slice, Ellipsis,
                std::shared_ptr<std::string>, std::shared_ptr<Tensor>, std::shared_ptr<Sequence>,
                std::shared_ptr<Iterator>, std::shared_ptr<Record>, std::shared_ptr<Module>,
                std::shared_ptr<Builtin>, std::shared_ptr<Closure>, std::shared_ptr<Method>,

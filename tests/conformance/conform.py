@@ -69,7 +69,7 @@ class Case:
         return oracle.difference(np.load(self.result_file), want, *self.tolerances(want))
 
     def tolerances(self, want: np.ndarray) -> tuple[float, float]:
-        if self.mark != "~" or want.dtype.kind != "f":
+        if self.mark != "~" or want.dtype.kind not in "fc":
             return 0, 0
         limits = np.finfo(want.dtype)
         if "edge_" in self.text:  # one function of exact inputs: judged value by value

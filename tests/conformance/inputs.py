@@ -4,7 +4,7 @@ import numpy as np
 
 DTYPES = [
     *("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"),
-    *("float16", "float32", "float64"),
+    *("float16", "float32", "float64", "complex64", "complex128"),
 ]
 
 
@@ -16,6 +16,9 @@ def edge_values(dtype: np.dtype) -> np.ndarray:
         sizes = [0, limits.smallest_subnormal, limits.tiny, 1e-4, 0.1, 0.5, 1, 1.5, 2, 2.5, 3]
         sizes += [9.5, 88.5, 710, 6e4, limits.max, np.inf]
         return np.array([np.nan, *sizes, *(-float(size) for size in sizes)], dtype)
+    if dtype.kind == "c":
+        parts = edge_values(np.finfo(dtype).dtype)
+        return np.array([complex(real, imaginary) for real in parts for imaginary in parts], dtype)
     least, greatest = np.iinfo(dtype).min, np.iinfo(dtype).max
     values = [0, 1, 2, 3, 7, 8, 31, 32, 63, 64, 100, -1, -2, -7]
     values += [least, least + 1, greatest - 1, greatest]

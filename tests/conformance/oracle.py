@@ -28,7 +28,9 @@ def difference(got: np.ndarray, want: np.ndarray, rtol: float = 0, atol: float =
     if got.dtype != want.dtype or got.shape != want.shape:
         return f"got {got.dtype}{got.shape}, want {want.dtype}{want.shape}"
     got, want = np.atleast_1d(got, want)
-    if want.dtype.kind != "f":
+    if want.dtype.kind == "c" and not (rtol or atol):
+        return difference(got.real, want.real) or difference(got.imag, want.imag)
+    if want.dtype.kind not in "fc":
         same = got == want
     elif rtol or atol:
         same = np.isclose(got, want, rtol=rtol, atol=atol, equal_nan=True)

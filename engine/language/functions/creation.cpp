@@ -42,7 +42,7 @@ void add_creation(Library& library) {
       {"asarray", "a, dtype=None", "a as an array, copied only if it must be", to_array},
       {"copy", "a", "an evaluated copy in C order", [](Tensor a) { return a.copy(); }},
       {"ndarray.copy", "a", "an evaluated copy in C order; of a scalar, a scalar",
-       [](Tensor a) { return a.is_scalar() ? scalar(a.item()) : a.copy(); }},
+       [](Tensor a) { return a.is_scalar() ? scalar(a) : a.copy(); }},
       {"empty", "shape, dtype=None", "an array whose elements are not set",
        float64_by_default<empty>},
       {"zeros", "shape, dtype=None", "an array of zeros", float64_by_default<zeros>},

@@ -1,7 +1,9 @@
+#include <algorithm>
 #include <array>
 #include <cmath>
 
 #include <frit/creation.hpp>
+#include <frit/dtypes.hpp>
 
 #include "engine/io/type_code.hpp"
 #include "engine/language/library.hpp"
@@ -20,39 +22,80 @@ constexpr auto aliases = std::to_array<std::pair<std::string_view, DType>>({
     {"half", float16},
     {"single", float32},
     {"double", float64},
+    {"csingle", complex64},
+    {"cdouble", complex128},
 });
 
-Value integer_limits(DType dtype) {
-  if (!is_integer(dtype)) {
-    fail("iinfo needs an integer dtype, not {}", name(dtype));
-  }
-  const int bits = 8 * itemsize(dtype);
-  const Integer count = Integer{1} << bits;
-  const Integer least = is_signed(dtype) ? -count / 2 : 0;
-  return share(Record{
-      "iinfo", {{"min", least}, {"max", least + count - 1}, {"bits", bits}, {"dtype", dtype}}});
+// The Array API lets an array stand for its dtype.
+DType dtype_in(const Value& value) {
+  const Tensor* tensor = value.get<Tensor>();
+  return tensor != nullptr ? tensor->dtype() : to<DType>(value);
 }
 
-Value float_limits(DType dtype) {
-  if (!is_float(dtype)) {
-    fail("finfo needs a floating dtype, not {}", name(dtype));
-  }
-  const int bits = 8 * itemsize(dtype);
-  const int greatest_exponent = exponent_bias(dtype);
-  const double epsilon = std::ldexp(1, -fraction_bits(dtype));
-  const double greatest = std::ldexp(2 - epsilon, greatest_exponent);
-  const double least_normal = std::ldexp(1, 1 - greatest_exponent);
+Value integer_limits(const Value& type) {
+  const DType dtype = dtype_in(type);
+  const auto [bits, least, greatest] = iinfo(dtype);
+  return share(Record{
+      "iinfo", {{"min", least}, {"max", Integer{greatest}}, {"bits", bits}, {"dtype", dtype}}});
+}
+
+Value float_limits(const Value& type) {
+  const DType dtype = real_dtype(dtype_in(type));
+  const FloatLimits limits = finfo(dtype);
   const auto typed = [&](double number) { return scalar(Scalar(number).cast(dtype)); };
+  const int precision = static_cast<int>(-std::log10(limits.eps));
   return share(Record{"finfo",
-                      {{"eps", typed(epsilon)},
-                       {"min", typed(-greatest)},
-                       {"max", typed(greatest)},
-                       {"tiny", typed(least_normal)},
-                       {"smallest_normal", typed(least_normal)},
-                       {"smallest_subnormal", typed(least_normal * epsilon)},
+                      {{"eps", typed(limits.eps)},
+                       {"epsneg", typed(limits.eps / 2)},
+                       {"min", typed(limits.min)},
+                       {"max", typed(limits.max)},
+                       {"tiny", typed(limits.smallest_normal)},
+                       {"smallest_normal", typed(limits.smallest_normal)},
+                       {"smallest_subnormal", typed(limits.smallest_subnormal)},
+                       {"precision", precision},
+                       {"resolution", typed(std::pow(10, -precision))},
                        {"nmant", fraction_bits(dtype)},
-                       {"bits", bits},
+                       {"minexp", 1 - exponent_bias(dtype)},
+                       {"maxexp", 1 + exponent_bias(dtype)},
+                       {"bits", limits.bits},
                        {"dtype", dtype}}});
+}
+
+DType promoted(Values arrays_and_dtypes) {
+  std::vector<Operand> operands;
+  for (Value& each : arrays_and_dtypes) {
+    operands.push_back(is_array_like(each) ? to<Operand>(std::move(each))
+                                           : empty({0}, to<DType>(std::move(each))));
+  }
+  return result_type(operands);
+}
+
+bool is_castable(const Value& from, DType to, const std::string& casting) {
+  constexpr auto rules = std::to_array<std::pair<std::string_view, Casting>>({
+      {"no", Casting::no},
+      {"equiv", Casting::no},
+      {"safe", Casting::safe},
+      {"same_kind", Casting::same_kind},
+      {"unsafe", Casting::unsafe},
+  });
+  for (const auto& [word, rule] : rules) {
+    if (word == casting) {
+      return can_cast(dtype_in(from), to, rule);
+    }
+  }
+  fail("casting must be 'no', 'equiv', 'safe', 'same_kind' or 'unsafe', not '{}'", casting);
+}
+
+bool is_of_kind(DType dtype, const Value& kinds) {
+  const auto matches = [&](const Value& each) {
+    const std::string* category = each.get<std::string>();
+    return category != nullptr ? isdtype(dtype, *category) : dtype == to<DType>(each);
+  };
+  return kinds.is<Sequence>() ? std::ranges::any_of(to<Values>(kinds), matches) : matches(kinds);
+}
+
+Tensor view_as(Tensor a, std::optional<DType> dtype) {
+  return dtype ? view(std::move(a), *dtype) : std::move(a);
 }
 
 }  // namespace
@@ -68,12 +111,17 @@ void add_dtypes(Library& library) {
   library.add({
       {"dtype", "dtype", "the dtype that a name stands for", [](DType dtype) { return dtype; }},
       {"promote_types", "type1, type2", "the smallest dtype that holds both", promote_types},
+      {"result_type", "*arrays_and_dtypes", "the dtype that they are promoted to", promoted},
+      {"can_cast", "from_, to, casting='safe'", "whether the rule allows the cast", is_castable},
+      {"isdtype", "dtype, kind",
+       "whether the dtype is of a kind such as 'integral', or of any in a tuple", is_of_kind},
+      {"ndarray.view", "a, dtype=None", "the same memory as elements of another dtype", view_as},
       {"iinfo", "int_type", "the limits of an integer dtype: min, max, bits", integer_limits},
       {"finfo", "dtype", "the limits of a floating dtype: eps, min, max, tiny", float_limits},
       {"dtype.name", "dtype", "the name", [](DType dtype) { return std::string(name(dtype)); },
        attribute},
       {"dtype.itemsize", "dtype", "the bytes in one element", itemsize, attribute},
-      {"dtype.kind", "dtype", "'b', 'u', 'i' or 'f'",
+      {"dtype.kind", "dtype", "'b', 'u', 'i', 'f' or 'c'",
        [](DType dtype) { return io::code_of(dtype).substr(0, 1); }, attribute},
       {"dtype.type", "dtype", "what makes a scalar of the dtype", [](DType dtype) { return dtype; },
        attribute},

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "engine/language/complex_numbers.hpp"
 #include "engine/language/library.hpp"
 #include "engine/language/operators.hpp"
 #include "engine/language/subscript.hpp"
@@ -12,8 +13,12 @@ namespace {
 // Takes the elements of the axes from `axis` on out of dense memory.
 Value nested_lists(const Tensor& dense, int axis, const std::byte*& next) {
   if (axis == dense.ndim()) {
-    return number_of(
-        Scalar::read(dense.dtype(), std::exchange(next, next + itemsize(dense.dtype()))));
+    const DType part = real_dtype(dense.dtype());
+    const auto read = [&] {
+      return Scalar::read(part, std::exchange(next, next + itemsize(part)));
+    };
+    return is_complex(dense.dtype()) ? Complex{read().as<double>(), read().as<double>()}
+                                     : number_of(read());
   }
   Values items(dense.shape(axis));
   std::ranges::generate(items, [&] { return nested_lists(dense, axis + 1, next); });
@@ -79,11 +84,12 @@ void add_methods(Library& library) {
        attribute},
       {"ndarray.strides", "a", "the bytes between neighbours on each axis", strides_in_bytes,
        attribute},
-      {"ndarray.item", "a", "the only element, as a Python number",
-       [](Tensor a) { return number_of(a.item()); }},
+      {"ndarray.item", "a", "the only element, as a Python number", item_of},
       {"ndarray.tolist", "a", "the elements as nested lists of Python numbers", to_lists},
       {"ndarray.fill", "a, value", "sets every element",
-       [](const Value& a, Scalar value) { set_item(a, ellipsis, number_of(value)); }},
+       [](const Value& a, const Value& value) {
+         set_item(a, ellipsis, value.is<Tensor>() ? item_of(*value.get<Tensor>()) : value);
+       }},
 
       {"list.append", "list, item", "adds an item at the end", append},
       {"list.extend", "list, items", "adds items at the end",
