@@ -46,7 +46,7 @@ Value tensor_item(Tensor tensor, const Value& key) {
     return std::holds_alternative<std::int64_t>(one);
   };
   if (part.ndim() == 0 && std::ranges::all_of(indices, is_position)) {
-    return scalar(part.item());
+    return scalar(part);
   }
   return part;
 }

@@ -30,6 +30,12 @@ def difference(got: np.ndarray, want: np.ndarray, rtol: float = 0, atol: float =
     got, want = np.atleast_1d(got, want)
     if want.dtype.kind == "c" and not (rtol or atol):
         return difference(got.real, want.real) or difference(got.imag, want.imag)
+    if want.dtype.kind == "c":  # beside an infinite part, the other is judged on its own
+        is_infinite = np.isinf(want)
+        got, want = (
+            np.stack([np.where(is_infinite, z.real, z), np.where(is_infinite, z.imag, 0)], -1)
+            for z in (got, want)
+        )
     if want.dtype.kind not in "fc":
         same = got == want
     elif rtol or atol:
