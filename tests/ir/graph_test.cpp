@@ -18,7 +18,7 @@ constexpr Machine avx2{32, 16, 4, 16 << 20};
 
 /// Writes a float64 graph with one output, which is the last node.
 struct Writer {
-  Graph graph{.frame_size = 2};
+  Graph graph{.frame_size = Graph::output_slot(1)};
 
   NodeId add(Definition definition, std::vector<Access> operands) {
     Node& node = graph.nodes.emplace_back();
@@ -63,8 +63,9 @@ using Numbers = std::vector<double>;
 
 Numbers interpreted(const Graph& graph, Numbers input) {
   Numbers output(graph.nodes[graph.outputs[0]].size());
-  std::array<std::uint64_t, 3> frame{0, std::bit_cast<std::uint64_t>(output.data()),
-                                     std::bit_cast<std::uint64_t>(input.data())};
+  std::vector<std::uint64_t> frame(graph.frame_size);
+  frame[Graph::output_slot(0)] = std::bit_cast<std::uint64_t>(output.data());
+  frame[graph.nodes[0].slot] = std::bit_cast<std::uint64_t>(input.data());
   interpret(graph, frame);
   return output;
 }
@@ -76,7 +77,7 @@ TEST_CASE("the verifier names the node that breaks a rule") {
     damage(graph.nodes);
     CHECK_THROWS_WITH_AS(verify(graph), doctest::Contains(words), Error);
   };
-  refuses("%0 has a slot outside", [](auto& nodes) { nodes[0].slot = 3; });
+  refuses("%0 has a slot outside", [](auto& nodes) { nodes[0].slot = 99; });
   refuses("%1 is empty", [](auto& nodes) { nodes[1].shape[0] = 0; });
   refuses("%1 has no reducer", [](auto& nodes) { nodes[1].reducer = nullptr; });
   refuses("%1 has the wrong number of reduced", [](auto& nodes) { nodes[1].reduced_axes = 3; });
