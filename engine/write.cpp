@@ -25,17 +25,23 @@ std::int64_t length(ir::Span span) {
   return span.high - span.low + 1;
 }
 
+/// A write is never preserved, be it this one or another thread's to elements that lie between
+/// ours.
+bool is_write(const Cell& cell) {
+  return cell.definition.primitive == ir::Primitive::write;
+}
+
 /// The edges that read the bytes, by their sources. The graph's mutex must be held.
 using Readers = std::map<std::shared_ptr<Cell>, std::vector<Edge*>>;
 
-Readers readers_of(Cell& cell, ir::Span bytes, const Cell* write) {
+Readers readers_of(Cell& cell, ir::Span bytes) {
   Readers readers;
   const auto search = [&](Cell& source) {
     if (!source.addresses(source.elements).overlaps(bytes)) {
       return;
     }
     for (Edge* edge = source.first_reader; edge != nullptr; edge = edge->next) {
-      if (edge->reader != write && source.addresses(edge->span()).overlaps(bytes)) {
+      if (!is_write(*edge->reader) && source.addresses(edge->span()).overlaps(bytes)) {
         readers[edge->source].push_back(edge);
       }
     }
@@ -51,7 +57,7 @@ Readers readers_of(Cell& cell, ir::Span bytes, const Cell* write) {
 }
 
 /// Walks from the readers to the nearest cells that tensors name.
-std::vector<std::shared_ptr<Cell>> named_dependents(const Readers& readers, const Cell* write) {
+std::vector<std::shared_ptr<Cell>> named_dependents(const Readers& readers) {
   std::vector<Cell*> waiting;
   for (const auto& [source, edges] : readers) {
     for (const Edge* edge : edges) {
@@ -62,7 +68,7 @@ std::vector<std::shared_ptr<Cell>> named_dependents(const Readers& readers, cons
   for (const std::uint64_t walk = start_walk(); !waiting.empty();) {
     Cell* cell = waiting.back();
     waiting.pop_back();
-    if (cell == write || std::exchange(cell->visit, walk) == walk) {
+    if (is_write(*cell) || std::exchange(cell->visit, walk) == walk) {
       continue;
     }
     if (!cell->is_named()) {
@@ -101,8 +107,8 @@ void protect(const Tensor& target, const Cell* write, bool may_evaluate) {
   Readers readers;
   std::vector<std::shared_ptr<Cell>> named;
   std::unique_lock lock(graph_mutex());
-  readers = readers_of(cell, bytes, write);
-  named = named_dependents(readers, write);
+  readers = readers_of(cell, bytes);
+  named = named_dependents(readers);
 
   if (named.empty()) {
     for (const auto& [source, edges] : readers) {
