@@ -42,6 +42,8 @@ bool spin_until(const Condition& ready) {
   return false;
 }
 
+thread_local bool is_in_task = false;
+
 /// Fork and join, one job at a time. The caller never waits for a worker that has not arrived.
 class Pool {
 public:
@@ -142,6 +144,7 @@ private:
   }
 
   void work(std::size_t thread) noexcept {
+    is_in_task = true;
     try {
       for (std::size_t turn = 0; turn < shares_.size(); ++turn) {
         Share& share = shares_[(thread + turn) % shares_.size()];
@@ -158,6 +161,7 @@ private:
         share.next = share.end;
       }
     }
+    is_in_task = false;
   }
 
   std::vector<Share> shares_;
@@ -237,6 +241,9 @@ int thread_count() {
 
 void set_thread_count(int count) {
   require_valid(count, "the thread count", std::to_string(count));
+  if (is_in_task) {
+    throw std::logic_error("the thread count cannot be changed from a task that the threads run");
+  }
   while (true) {
     if (const PoolClaim claim; claim) {
       delete std::exchange(pool, nullptr);

@@ -9,7 +9,8 @@ inline constexpr int max_threads = 1024;
 /// The threads that work on a job, the caller's included. The default is FRIT_THREADS, or else
 /// `usable_cpus()`. They start with the first job that can use them; with 1, none ever does.
 int thread_count();
-/// Waits for a running job. Throws `std::invalid_argument` outside 1 to `max_threads`.
+/// Waits for a running job. Throws `std::invalid_argument` outside 1 to `max_threads`, and
+/// `std::logic_error` from a task on the pool, which would wait for itself.
 void set_thread_count(int count);
 
 using TaskFunction = void (*)(const void* context, std::int64_t task);

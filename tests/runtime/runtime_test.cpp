@@ -104,8 +104,15 @@ TEST_CASE("a forked process starts its own workers") {
 }
 
 TEST_CASE("a thread count out of range is refused") {
-  CHECK_THROWS_AS(set_thread_count(0), std::invalid_argument);
+  CHECK_ERROR(frit::set_thread_count(0), "not 0");
   CHECK_ERROR(frit::set_thread_count(max_threads + 1), "from 1 to 1024, not 1025");
+}
+
+TEST_CASE("a task that changes the thread count gets an exception, and does not hang") {
+  const ThreadCount setting(2);
+  if (thread_count() == 2) {  // else the build has no threads
+    CHECK_THROWS_AS(parallel_for(2, [](std::int64_t) { set_thread_count(3); }), std::logic_error);
+  }
 }
 
 TEST_CASE("buffers are aligned, and writable to their ends") {

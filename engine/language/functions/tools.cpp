@@ -15,7 +15,7 @@ namespace frit::language {
 namespace {
 
 constexpr std::size_t least_timed_calls = 3;
-constexpr double least_timed_seconds = 0.3;
+constexpr double most_timed_seconds = 60;
 constexpr std::size_t help_width = 80;
 
 void collect_tensors(Value value, std::vector<Tensor>& tensors, int nesting) {
@@ -56,7 +56,10 @@ double seconds_for_call(Evaluator& evaluator, const Value& function, const Value
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-void timeit(Evaluator& evaluator, const Value& function, const Values& arguments) {
+void timeit(Evaluator& evaluator, const Value& function, const Values& arguments, double seconds) {
+  if (!(seconds >= 0 && seconds <= most_timed_seconds)) {
+    fail("timeit: seconds must be from 0 to {}, not {}", most_timed_seconds, seconds);
+  }
   if (!function.is<Closure>() && !function.is<Builtin>() && !function.is<Method>()) {
     refuse_type(function, "a function to time, as in timeit(lambda: x * 2)");
   }
@@ -68,7 +71,7 @@ void timeit(Evaluator& evaluator, const Value& function, const Values& arguments
 
   std::vector<double> times;
   Counters before;
-  for (double total = 0; times.size() < least_timed_calls || total < least_timed_seconds;) {
+  for (double total = 0; times.size() < least_timed_calls || total < seconds;) {
     before = counters();
     total += times.emplace_back(seconds_for_call(evaluator, function, arguments));
   }
@@ -140,8 +143,8 @@ void add_tools(Library& library) {
        materialize},
       {"builtins.explain", "*arrays, ir=False, llvm=False, assembly=False",
        "prints the kernels and buffers that would compute the arrays", print_explanation},
-      {"builtins.timeit", "f, *args", "prints the time that f(*args) takes to compile and to run",
-       timeit},
+      {"builtins.timeit", "f, *args, seconds=0.3",
+       "prints the time that f(*args) takes to compile and to run", timeit},
       {"builtins.help", "topic=None", "describes a function, or lists the names that frit has",
        [](Evaluator& evaluator, const Value& topic) { evaluator.print(help_text(topic) + "\n"); }},
   });

@@ -1,0 +1,19 @@
+// Takes the place of thread_pool.cpp in a build without threads.
+
+#include "runtime/thread_pool.hpp"
+
+namespace frit::runtime {
+
+int thread_count() {
+  return 1;
+}
+
+void set_thread_count(int /*count*/) {}
+
+void run_tasks(std::int64_t count, TaskFunction function, const void* context) {
+  for (std::int64_t task = 0; task < count; ++task) {
+    function(context, task);
+  }
+}
+
+}  // namespace frit::runtime
