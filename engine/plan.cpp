@@ -111,6 +111,7 @@ void raise_fault(const std::uint64_t* frame) {
       fail("power: an integer cannot be raised to a negative integer power, here {}", value);
     case ir::Fault::index_out_of_range:
       fail("index {} is out of range for an axis of extent {}", value, frame[2]);
+    case ir::Fault::all_nan: fail("nanargmin and nanargmax have no answer for an all-NaN slice");
   }
 }
 

@@ -1,11 +1,11 @@
-#include <algorithm>
-#include <limits>
-
+#include <frit/complex.hpp>
 #include <frit/creation.hpp>
 #include <frit/elementwise.hpp>
+#include <frit/folds.hpp>
 #include <frit/reductions.hpp>
 
 #include "engine/build.hpp"
+#include "engine/reducing.hpp"
 #include "engine/shape.hpp"
 #include "ir/error.hpp"
 
@@ -14,175 +14,181 @@ namespace {
 
 using namespace engine;
 
-/// The options beyond `keepdims` that a reduction has a use for.
-enum class Takes : std::uint8_t { nothing, dtype, dtype_and_ddof };
+constexpr Takes as_sum_does{.dtype = true, .where = true, .initial = true};
 
-/// One call of a reduction: its axes, checked against the tensor's shape.
-class Reduction {
-public:
-  Reduction(std::string_view function, const Tensor& x, const Axes& axes,
-            const ReduceOptions& options, Takes takes)
-      : function_(function), shape_(x.shape()), axes_(checked_axes(function, axes, x.ndim())) {
-    if ((options.dtype && takes == Takes::nothing) ||
-        (options.ddof != 0 && takes != Takes::dtype_and_ddof)) {
-      fail("{} takes no {}", function, options.ddof != 0 ? "ddof" : "dtype");
-    }
-    std::ranges::sort(axes_);
-    for (int axis = 0; axis < x.ndim(); ++axis) {
-      if (!contains(axes_, axis)) {
-        kept_.push_back(axis);
-      }
-    }
-    if (options.keepdims) {
-      restored_ = axes_;
-    }
+/// The options with `where` narrowed to the elements that are not NaN.
+ReduceOptions skipping_nan(const Tensor& x, ReduceOptions options) {
+  if (is_inexact(x.dtype())) {
+    options.where = options.where ? std::move(*options.where) & (x == x) : x == x;
   }
-
-  /// The elements that go into each result.
-  std::int64_t count() const { return ir::permute(shape_, axes_).product(); }
-
-  void require_elements() const {
-    if (count() == 0) {
-      fail("{} of an empty axis has no value: the shape is {}", function_, to_string(shape_));
-    }
-  }
-
-  /// Each element's place among those that it is reduced with.
-  Edge positions(DType dtype) const {
-    Dims strides = Dims::filled(shape_.size(), 0);
-    const Dims within = ir::c_order_strides(ir::permute(shape_, axes_));
-    for (int position = 0; position < axes_.size(); ++position) {
-      strides[axes_[position]] = within[position];
-    }
-    return edge_to_iota(dtype, strides);
-  }
-
-  /// The reducer's first operand is `x`. With nothing to reduce, the result is its start.
-  Tensor apply(const ir::SharedReducer& reducer, Tensor x, std::optional<Edge> second = {}) const {
-    const Shape kept_shape = ir::permute(shape_, kept_);
-    if (shape_.product() == 0) {
-      return expand_dims(full(kept_shape, reducer->monoid->start[0], reducer->dtype()), restored_);
-    }
-    const Dims kept_strides = ir::permute(x.strides(), kept_);
-    const Dims layout = memory_order(kept_shape, std::array{&kept_strides});
-    Dims order = ir::permute(kept_, layout);
-    std::ranges::copy(axes_, std::back_inserter(order));
-
-    std::vector<Edge> operands = edges(edge_to(std::move(x), shape_));
-    if (second) {
-      operands.push_back(std::move(*second));
-    }
-    ir::Definition definition{.primitive = ir::Primitive::reduce,
-                              .dtype = reducer->dtype(),
-                              .reduced_axes = axes_.size(),
-                              .shape = shape_,
-                              .reducer = reducer};
-    reorder_axes(definition, operands, order);
-    Tensor result = Handle::whole(make_pending(std::move(definition), std::move(operands)),
-                                  ir::permute(kept_shape, layout));
-    return expand_dims(transpose(std::move(result), inverse(layout)), restored_);
-  }
-
-private:
-  std::string_view function_;
-  Shape shape_;
-  Dims axes_;
-  Dims kept_;
-  Dims restored_;
-};
-
-DType accumulating_dtype(DType dtype) {
-  return is_narrow_float(dtype) ? float32 : dtype;
+  return options;
 }
 
-Tensor finish(Tensor result, DType dtype) {
-  return Handle::as_result(with_dtype(std::move(result), dtype));
+bool has_identity(Op op) {
+  return op != Op::minimum && op != Op::maximum && op != Op::fmin && op != Op::fmax;
 }
 
-/// The elements, cast to `dtype`, combined by `op`, in the accumulating dtype.
-Tensor fold(const Reduction& reduction, Op op, Tensor x, DType dtype) {
-  const DType working = accumulating_dtype(dtype);
-  return reduction.apply(ir::fold_with(op, working),
-                         with_dtype(with_dtype(std::move(x), dtype), working));
+/// `op` applied from left to right.
+Tensor fold_in_order(const Reduction& reduction, Op op, Tensor x, DType dtype,
+                     const ReduceOptions& options) {
+  if (reduction.axes().size() != 1) {
+    fail("{}.reduce takes one axis, since the order of its operands matters", info(op).name);
+  }
+  reduction.require_elements();
+  const Operands start = options.initial ? Operands(asarray(*options.initial, dtype)) : Operands();
+  if (reduction.count() == 0) {
+    return full(reduction.result_shape(), start[0]);
+  }
+  const auto step = [&](Tensor so_far, Tensor element, Tensor is_selected) {
+    return where(std::move(is_selected), apply(op, so_far, std::move(element)), so_far);
+  };
+  Operands operands{with_dtype(std::move(x), dtype), options.where.value_or(scalar(true))};
+  const int axis = static_cast<int>(reduction.axes()[0]);
+  Tensor running =
+      recur({.start = start,
+             .first = options.initial ? FoldFunction()
+                                      : [](Tensor element, const Tensor&) { return element; },
+             .step = step},
+            std::move(operands), axis);
+  std::vector<Index> last(axis + 1, Slice{});
+  last.back() = options.keepdims ? Index(slice(-1, _)) : Index(-1);
+  return copy_of(index(std::move(running), last), dtype);
 }
 
-Tensor total(std::string_view function, Op op, Tensor x, const Axes& axes,
-             const ReduceOptions& options) {
-  const Reduction reduction(function, x, axes, options, Takes::dtype);
-  const DType dtype = options.dtype.value_or(is_float(x.dtype())      ? x.dtype()
-                                             : is_unsigned(x.dtype()) ? uint64
-                                                                      : int64);
-  return finish(fold(reduction, op, std::move(x), dtype), dtype);
+Tensor fold_hypot(Tensor x, const Axes& axes, DType dtype, const ReduceOptions& options) {
+  x = with_dtype(std::move(x), dtype);
+  return reduce({.start = options.initial ? Operand(asarray(*options.initial, dtype)) : 0,
+                 .combine = [](Tensor a, Tensor b) { return hypot(std::move(a), std::move(b)); },
+                 .commutative = true},
+                options.where ? where(*options.where, std::move(x), 0) : std::move(x), axes,
+                {.keepdims = options.keepdims});
+}
+
+Tensor fold(std::string_view function, Op op, Tensor x, const Axes& axes,
+            const ReduceOptions& options, Takes takes) {
+  const Reduction reduction(function, x.shape(), axes, options, takes);
+  const auto [dtype, associative] = folding_of(op, x.dtype(), options.dtype);
+  if (!associative) {
+    return result_as(op == Op::hypot ? fold_hypot(std::move(x), axes, dtype, options)
+                                     : fold_in_order(reduction, op, std::move(x), dtype, options),
+                     dtype);
+  }
+  if (!has_identity(op)) {
+    reduction.require_elements();
+  }
+  return result_as(reduction.fold(*associative, std::move(x), dtype), dtype);
 }
 
 Tensor extremum(std::string_view function, Op op, Tensor x, const Axes& axes,
                 const ReduceOptions& options) {
-  const Reduction reduction(function, x, axes, options, Takes::nothing);
-  reduction.require_elements();
-  const DType dtype = x.dtype();
-  return finish(fold(reduction, op, std::move(x), dtype), dtype);
-}
-
-Tensor truth(std::string_view function, Op op, Tensor x, const Axes& axes,
-             const ReduceOptions& options) {
-  const Reduction reduction(function, x, axes, options, Takes::nothing);
-  return finish(fold(reduction, op, std::move(x), bool_), bool_);
+  return fold(function, op, std::move(x), axes, options, {.where = true, .initial = true});
 }
 
 Tensor position_of_best(std::string_view function, Op beats, Tensor x, const Axes& axes,
                         const ReduceOptions& options) {
-  const Reduction reduction(function, x, axes, options, Takes::nothing);
+  const Shape shape = x.shape();
+  const Reduction reduction(function, shape, axes, options);
   reduction.require_elements();
   const DType working = accumulating_dtype(x.dtype());
   // Positions as wide as the values fill their vectors alike.
-  const bool is_narrow =
-      itemsize(working) <= 4 && reduction.count() <= std::numeric_limits<std::int32_t>::max();
-  const DType position = is_narrow ? int32 : int64;
-  return finish(reduction.apply(ir::position_of_best(beats, working, position),
-                                with_dtype(std::move(x), working), reduction.positions(position)),
-                int64);
+  const DType position = itemsize(working) <= 4 ? reduction.counting_dtype() : int64;
+  return result_as(reduction.apply(ir::position_of_best(beats, working, position),
+                                   edges(edge_to(with_dtype(std::move(x), working), shape),
+                                         reduction.edge_to_positions(position))),
+                   int64);
 }
 
-DType averaging_dtype(const Tensor& x, const ReduceOptions& options) {
-  return options.dtype.value_or(is_float(x.dtype()) ? x.dtype() : float64);
+Tensor position_of_best_number(std::string_view function, Op beats, Tensor x, const Axes& axes,
+                               const ReduceOptions& options) {
+  if (!is_float(x.dtype())) {
+    return position_of_best(function, beats, std::move(x), axes, options);
+  }
+  const bool is_least = beats == Op::less;
+  Tensor position = position_of_best(
+      function, beats, where(isnan(x), is_least ? infinity : -infinity, x), axes, options);
+  Tensor is_all_nan = isnan(extremum(function, Op::fmax, std::move(x), axes, options));
+  const Shape shape = position.shape();
+  return Handle::as_result(
+      make_map({.dtype = int64, .op = Op::check, .fault = ir::Fault::all_nan}, shape,
+               edges(edge_to(std::move(position), shape), edge_to(std::move(is_all_nan), shape),
+                     edge_to(Scalar(0), shape, Binding::constant))));
 }
 
-/// In the accumulating dtype.
-Tensor variance(std::string_view function, Tensor x, const Axes& axes,
-                const ReduceOptions& options) {
-  const Reduction reduction(function, x, axes, options, Takes::dtype_and_ddof);
-  const DType working = accumulating_dtype(averaging_dtype(x, options));
+Tensor average_of(std::string_view function, Tensor x, const Axes& axes,
+                  const ReduceOptions& options) {
+  const Reduction reduction(function, x.shape(), axes, options, {.dtype = true, .where = true});
+  const DType dtype = options.dtype.value_or(averaging_dtype(x.dtype()));
+  return result_as(
+      reduction.fold(Op::add, std::move(x), dtype) /
+          reduction.selected_count(real_dtype(averaging_dtype(accumulating_dtype(dtype)))),
+      dtype);
+}
+
+/// The sum of squared differences from the mean of the selected elements.
+Tensor squared_deviations(const Reduction& reduction, Tensor x, const ReduceOptions& options) {
+  const Shape shape = x.shape();
+  const DType dtype = x.dtype();
+  if (is_complex(dtype)) {
+    return squared_deviations(reduction, real(x), options) +
+           squared_deviations(reduction, imag(x), options);
+  }
+  if (!options.where) {
+    return reduction.apply(ir::squared_deviations(dtype), edges(edge_to(std::move(x), shape)));
+  }
+  Tensor centre = mean(x, reduction.axes(), {.keepdims = true, .where = options.where});
+  const Tensor difference = std::move(x) - std::move(centre);
+  // The centre is rounded, and the sum of the differences says by how much.
+  const Tensor drift = reduction.fold(Op::add, difference, dtype);
+  Tensor excess = drift * (drift / maximum(reduction.selected_count(dtype), 1));
+  return maximum(reduction.fold(Op::add, difference * difference, dtype) - std::move(excess), 0);
+}
+
+enum class Spread : std::uint8_t { variance, deviation };
+
+/// With no degrees of freedom left, the divisor is `exhausted`.
+Tensor spread(std::string_view function, Spread measure, Tensor x, const Axes& axes,
+              const ReduceOptions& options, double exhausted = 0) {
+  const Reduction reduction(function, x.shape(), axes, options,
+                            {.dtype = true, .ddof = true, .where = true});
+  const DType dtype = options.dtype.value_or(real_dtype(averaging_dtype(x.dtype())));
+  const DType working = accumulating_dtype(real_dtype(dtype));
   if (!is_float(working)) {
     fail("{} needs a float dtype, not {}", function, name(working));
   }
-  return reduction.apply(ir::squared_deviations(working), with_dtype(std::move(x), working)) /
-         std::max(static_cast<double>(reduction.count()) - options.ddof, 0.0);
+  const auto divisor = [&]() -> Operand {
+    if (options.where) {
+      const Tensor freedom = reduction.selected_count(working) - options.ddof;
+      return where(freedom > 0, freedom, exhausted);
+    }
+    return std::max(static_cast<double>(reduction.count()) - options.ddof, 0.0);
+  };
+  const DType read = is_complex(x.dtype()) ? promote_types(working, complex64) : working;
+  Tensor variance =
+      squared_deviations(reduction, with_dtype(std::move(x), read), options) / divisor();
+  return result_as(measure == Spread::variance ? std::move(variance) : sqrt(std::move(variance)),
+                   dtype);
 }
 
 }  // namespace
 
 Tensor sum(Tensor x, const Axes& axes, const ReduceOptions& options) {
-  return total("sum", Op::add, std::move(x), axes, options);
+  return fold("sum", Op::add, std::move(x), axes, options, as_sum_does);
 }
 
 Tensor prod(Tensor x, const Axes& axes, const ReduceOptions& options) {
-  return total("prod", Op::multiply, std::move(x), axes, options);
+  return fold("prod", Op::multiply, std::move(x), axes, options, as_sum_does);
 }
 
 Tensor mean(Tensor x, const Axes& axes, const ReduceOptions& options) {
-  const Reduction reduction("mean", x, axes, options, Takes::dtype);
-  const DType dtype = averaging_dtype(x, options);
-  return finish(fold(reduction, Op::add, std::move(x), dtype) / reduction.count(), dtype);
+  return average_of("mean", std::move(x), axes, options);
 }
 
 Tensor var(Tensor x, const Axes& axes, const ReduceOptions& options) {
-  const DType dtype = averaging_dtype(x, options);
-  return finish(variance("var", std::move(x), axes, options), dtype);
+  return spread("var", Spread::variance, std::move(x), axes, options);
 }
 
 Tensor std(Tensor x, const Axes& axes, const ReduceOptions& options) {
-  const DType dtype = averaging_dtype(x, options);
-  return finish(sqrt(variance("std", std::move(x), axes, options)), dtype);
+  return spread("std", Spread::deviation, std::move(x), axes, options);
 }
 
 Tensor min(Tensor x, const Axes& axes, const ReduceOptions& options) {
@@ -202,16 +208,83 @@ Tensor argmax(Tensor x, const Axes& axes, const ReduceOptions& options) {
 }
 
 Tensor any(Tensor x, const Axes& axes, const ReduceOptions& options) {
-  return truth("any", Op::bitwise_or, std::move(x), axes, options);
+  return fold("any", Op::logical_or, std::move(x), axes, options, {.where = true});
 }
 
 Tensor All::operator()(Tensor x, const Axes& axes, const ReduceOptions& options) const {
-  return truth("all", Op::bitwise_and, std::move(x), axes, options);
+  return fold("all", Op::logical_and, std::move(x), axes, options, {.where = true});
 }
 
 Tensor count_nonzero(Tensor x, const Axes& axes, const ReduceOptions& options) {
-  const Reduction reduction("count_nonzero", x, axes, options, Takes::nothing);
-  return finish(fold(reduction, Op::add, with_dtype(std::move(x), bool_), int64), int64);
+  const Reduction reduction("count_nonzero", x.shape(), axes, options);
+  return result_as(
+      reduction.fold(Op::add, with_dtype(std::move(x), bool_), reduction.counting_dtype()), int64);
+}
+
+Tensor nansum(Tensor x, const Axes& axes, const ReduceOptions& options) {
+  return fold("nansum", Op::add, x, axes, skipping_nan(x, options), as_sum_does);
+}
+
+Tensor nanprod(Tensor x, const Axes& axes, const ReduceOptions& options) {
+  return fold("nanprod", Op::multiply, x, axes, skipping_nan(x, options), as_sum_does);
+}
+
+Tensor nanmean(Tensor x, const Axes& axes, const ReduceOptions& options) {
+  return average_of("nanmean", x, axes, skipping_nan(x, options));
+}
+
+Tensor nanvar(Tensor x, const Axes& axes, const ReduceOptions& options) {
+  return spread("nanvar", Spread::variance, x, axes, skipping_nan(x, options), not_a_number);
+}
+
+Tensor nanstd(Tensor x, const Axes& axes, const ReduceOptions& options) {
+  return spread("nanstd", Spread::deviation, x, axes, skipping_nan(x, options), not_a_number);
+}
+
+Tensor nanmin(Tensor x, const Axes& axes, const ReduceOptions& options) {
+  return extremum("nanmin", Op::fmin, std::move(x), axes, options);
+}
+
+Tensor nanmax(Tensor x, const Axes& axes, const ReduceOptions& options) {
+  return extremum("nanmax", Op::fmax, std::move(x), axes, options);
+}
+
+Tensor nanargmin(Tensor x, const Axes& axes, const ReduceOptions& options) {
+  return position_of_best_number("nanargmin", Op::less, std::move(x), axes, options);
+}
+
+Tensor nanargmax(Tensor x, const Axes& axes, const ReduceOptions& options) {
+  return position_of_best_number("nanargmax", Op::greater, std::move(x), axes, options);
+}
+
+Tensor first_index(Tensor condition, const Axes& axes, const ReduceOptions& options) {
+  const Reduction reduction("first_index", condition.shape(), axes, options);
+  const DType dtype = reduction.counting_dtype();
+  const Tensor first = reduction.fold(
+      Op::minimum, where(std::move(condition), reduction.positions(dtype), reduction.count()),
+      dtype);
+  return result_as(where(first < reduction.count(), first, -1), int64);
+}
+
+Tensor last_index(Tensor condition, const Axes& axes, const ReduceOptions& options) {
+  const Reduction reduction("last_index", condition.shape(), axes, options);
+  const DType dtype = reduction.counting_dtype();
+  Tensor last = reduction.fold(Op::maximum,
+                               where(std::move(condition), reduction.positions(dtype), -1), dtype);
+  return result_as(maximum(std::move(last), -1), int64);  // an empty axis gives less
+}
+
+Tensor reduce(Op op, Tensor x, const Axes& axes, const ReduceOptions& options) {
+  return fold(fmt::format("{}.reduce", info(op).name), op, std::move(x), axes, options,
+              as_sum_does);
+}
+
+Tensor outer(Op op, Tensor a, Tensor b) {
+  Dims trailing;
+  while (trailing.size() < b.ndim()) {
+    trailing.push_back(a.ndim() + trailing.size());
+  }
+  return apply(op, expand_dims(std::move(a), trailing), std::move(b));
 }
 
 }  // namespace frit

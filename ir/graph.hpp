@@ -45,7 +45,7 @@ enum class Primitive : std::uint8_t {
 };
 
 /// What a failed `check` means.
-enum class Fault : std::uint8_t { none, negative_power, index_out_of_range };
+enum class Fault : std::uint8_t { none, negative_power, index_out_of_range, all_nan };
 
 /// A failed `check` leaves its `Fault`, the value and the limit at the start of the frame.
 inline constexpr int report_words = 3;

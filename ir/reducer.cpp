@@ -45,6 +45,8 @@ Scalar identity_of(Op op, DType dtype) {
     case Op::bitwise_and: return Scalar(-1).cast(dtype);
     case Op::minimum: return extreme(dtype, true);
     case Op::maximum: return extreme(dtype, false);
+    case Op::fmin:
+    case Op::fmax: return Scalar(std::numeric_limits<double>::quiet_NaN()).cast(dtype);
     default: fail("{} has no identity to start a reduction from", info(op).name);
   }
 }

@@ -103,6 +103,9 @@ Value Evaluator::attribute(Value object, const std::string& name) {
     if (const Value* member = library.find(prefix + name)) {
       return *member;
     }
+    if (const Value* method = parent != nullptr ? library.find("ufunc." + name) : nullptr) {
+      return share(Method{method->get<Builtin>(), std::move(object)});
+    }
     fail("frit has no {}.{}{}", module != nullptr ? module->name : parent->signature.function, name,
          suggestion(name, library.members(prefix)));
   }

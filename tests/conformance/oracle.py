@@ -7,7 +7,7 @@ import math
 import numpy as np
 import scipy.special
 
-SPECIAL_FUNCTIONS = ("erf", "erfc", "gammaln")
+SPECIAL_FUNCTIONS = ("erf", "erfc", "gammaln", "logsumexp", "softmax", "log_softmax")
 
 
 def numpy_names() -> dict:
