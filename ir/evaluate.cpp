@@ -249,7 +249,7 @@ std::optional<long double> math_function(Op op, long double x, long double y) {
 Scalar evaluate(Op op, DType result, std::span<const Scalar> operands) {
   const Scalar first = operands.front();
   switch (op) {
-    case Op::positive:
+    case Op::positive: return first;
     case Op::check: return operands[1].as<bool>() ? Scalar(0).cast(result) : first;
     case Op::where: return first.as<bool>() ? operands[1] : operands[2];
     case Op::cast: return first.cast(result);
