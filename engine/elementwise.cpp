@@ -102,6 +102,20 @@ DType working_dtype(Op op, DType dtype) {
   return op == Op::fma ? float64 : float32;
 }
 
+/// `a * b + c` in float64, where the product is exact. The sum is not if `c` is far smaller, so it
+/// is moved off any tie that it was rounded onto.
+Tensor bfloat16_fma(std::span<Operand> operands) {
+  const auto wide = [&](int place) {
+    return astype(asarray(std::move(operands[place]), bfloat16), float64);
+  };
+  const Tensor product = wide(0) * wide(1);
+  const Tensor addend = wide(2);
+  const Tensor sum = product + addend;
+  const Tensor is_lost = (sum == product) & isfinite(sum);
+  return astype(where(is_lost & (addend != 0), sum + copysign(sum * 0x1p-40, addend), sum),
+                bfloat16);
+}
+
 }  // namespace
 
 Tensor apply(Op op, std::span<Operand> operands) {
@@ -114,6 +128,9 @@ Tensor apply(Op op, std::span<Operand> operands) {
   const DType dtype = computing_dtype(op, common_dtype(operands.subspan(conditions)));
   if (is_complex(dtype)) {
     return apply_complex(op, operands, dtype);
+  }
+  if (op == Op::fma && dtype == bfloat16) {
+    return bfloat16_fma(operands);
   }
   if (row.rule == TypeRule::compare) {
     if (std::optional<Tensor> result = compare_across_ranges(op, operands, dtype, shape)) {

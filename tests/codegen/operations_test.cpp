@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "harness.hpp"
 #include "ir/evaluate.hpp"
@@ -123,20 +124,26 @@ TEST_CASE("compiled casts are exact between all dtypes") {
     }
   }
   check_exact({Op::bitcast}, {bool_, uint8}, int8);
-  check_exact({Op::bitcast}, {float16}, uint16);
+  check_exact({Op::bitcast}, {float16, bfloat16}, uint16);
   check_exact({Op::bitcast}, {int64}, float64);
 }
 
-TEST_CASE("every float16 converts exactly, and so does every tie between two") {
-  Column halves;
-  Column ties;
-  for (std::uint32_t bits = 0; bits <= 0xffff; ++bits) {
-    const std::uint32_t next = bits + 1;
-    halves.push_back(Scalar::read(float16, &bits));
-    ties.emplace_back((halves.back().as<float>() + Scalar::read(float16, &next).as<float>()) / 2);
+TEST_CASE("every 16-bit float converts exactly, and so does every tie between two") {
+  for (const DType narrow : {float16, bfloat16}) {
+    Column all;
+    Column ties;
+    Column beside_ties;
+    for (std::uint32_t bits = 0; bits <= 0xffff; ++bits) {
+      const std::uint32_t next = bits + 1;
+      all.push_back(Scalar::read(narrow, &bits));
+      const double tie = (all.back().as<double>() + Scalar::read(narrow, &next).as<double>()) / 2;
+      ties.emplace_back(static_cast<float>(tie));
+      beside_ties.emplace_back(std::nextafter(tie, bits % 4 < 2 ? 0 : 2 * tie));
+    }
+    check_exact({Op::cast, float32, {narrow}}, {all});
+    check_exact({Op::cast, narrow, {float32}}, {ties});
+    check_exact({Op::cast, narrow, {float64}}, {beside_ties});
   }
-  check_exact({Op::cast, float32, {float16}}, {halves});
-  check_exact({Op::cast, float16, {float32}}, {ties});
 }
 
 }  // namespace
