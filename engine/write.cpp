@@ -149,19 +149,6 @@ bool is_same_view(const Tensor& a, const Tensor& b) {
          a.shape() == b.shape() && a.strides() == b.strides();
 }
 
-/// As NumPy does, a value may have more leading axes than its destination if they have extent 1.
-Tensor fit_to(Tensor value, const Shape& shape) {
-  const Shape original = value.shape();
-  while (value.ndim() > shape.size() && value.shape()[0] == 1) {
-    value = std::move(value)(0);
-  }
-  if (!broadcasts_to(value.shape(), shape)) {
-    fail("cannot assign a value of shape {} to a destination of shape {}", to_string(original),
-         to_string(shape));
-  }
-  return value;
-}
-
 }  // namespace
 
 void protect_readers(const Tensor& target, const Cell* write) {
@@ -174,6 +161,29 @@ void protect_readers(const Tensor& target, const Cell* write) {
   if (target.size() > 0 &&
       (cell.is_exposed ? has_exposed_readers() : cell.reader_count > own_edges)) {
     protect(target, write, true);
+  }
+}
+
+Tensor fit_to(Tensor value, const Shape& shape) {
+  const Shape original = value.shape();
+  while (value.ndim() > shape.size() && value.shape()[0] == 1) {
+    value = std::move(value)(0);
+  }
+  if (!broadcasts_to(value.shape(), shape)) {
+    fail("cannot assign a value of shape {} to a destination of shape {}", to_string(original),
+         to_string(shape));
+  }
+  return value;
+}
+
+void check_in_place(Op op, const Tensor& result, const Tensor& target) {
+  if (kind(result.dtype()) > kind(target.dtype())) {
+    fail("{}: cannot store the {} result in place in {}", info(op).name, name(result.dtype()),
+         name(target.dtype()));
+  }
+  if (result.shape() != target.shape()) {
+    fail("{}: cannot store a result of shape {} in place in shape {}", info(op).name,
+         to_string(result.shape()), to_string(target.shape()));
   }
 }
 
@@ -245,14 +255,7 @@ void update(Tensor& target, Op op, Operand value) {
     }
     return;
   }
-  if (kind(result.dtype()) > kind(target.dtype())) {
-    fail("{}: cannot store the {} result in place in {}", info(op).name, name(result.dtype()),
-         name(target.dtype()));
-  }
-  if (result.shape() != target.shape()) {
-    fail("{}: cannot store a result of shape {} in place in shape {}", info(op).name,
-         to_string(result.shape()), to_string(target.shape()));
-  }
+  check_in_place(op, result, target);
   target.assign(std::move(result));
 }
 

@@ -1,10 +1,14 @@
 #include "engine/language/convert.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
+#include <iterator>
 #include <limits>
 
 #include <frit/creation.hpp>
 #include <frit/elementwise.hpp>
+#include <frit/joining.hpp>
 
 #include "engine/io/type_code.hpp"
 #include "engine/language/complex_numbers.hpp"
@@ -56,6 +60,14 @@ public:
 
   Tensor to_tensor(std::optional<DType> wanted) && {
     const DType dtype = wanted ? *wanted : common_dtype();
+    if (is_stack()) {
+      std::vector<Tensor> blocks;
+      blocks.reserve(leaves_.size());
+      for (Value& leaf : leaves_) {
+        blocks.push_back(to_array(std::move(leaf), dtype));
+      }
+      return reshape(stack(std::move(blocks)), shape_);
+    }
     const Tensor flat = empty({shape_.product()}, dtype);
     auto* bytes = static_cast<std::byte*>(flat.mutable_raw_data());
     std::int64_t position = 0;
@@ -83,6 +95,17 @@ private:
     const DType part = real_dtype(dtype);
     Scalar(number.real).cast(part).write(address);
     Scalar(number.imaginary).cast(part).write(address + itemsize(part));
+  }
+
+  // Whether the leaves are tensors of one shape that are more than numbers to be copied. They are
+  // then joined lazily.
+  bool is_stack() const {
+    const Tensor* first = leaves_.empty() ? nullptr : leaves_[0].get<Tensor>();
+    const auto is_alike = [&](const Value& leaf) {
+      return leaf.is<Tensor>() && leaf.get<Tensor>()->shape() == first->shape();
+    };
+    return first != nullptr && (first->ndim() > 0 || !first->is_evaluated()) &&
+           std::ranges::all_of(leaves_, is_alike);
   }
 
   static Scalar element(Value leaf, DType dtype) {
@@ -167,6 +190,19 @@ void refuse_type(const Value& value, std::string_view expected) {
          frit::to_string(tensor->shape()));
   }
   fail("expected {}, not {}", expected, value.is<None>() ? "None" : value.type_name());
+}
+
+void refuse_word(std::string_view parameter, const std::string& word,
+                 std::span<const std::string_view> known) {
+  fail("frit has no {} '{}'; it has {}", parameter, word, fmt::join(known, ", "));
+}
+
+Value list_of_tensors(std::vector<Tensor> tensors) {
+  return list_of(Values(std::move_iterator(tensors.begin()), std::move_iterator(tensors.end())));
+}
+
+Value tuple_of_tensors(std::vector<Tensor> tensors) {
+  return tuple_of(to<Values>(list_of_tensors(std::move(tensors))));
 }
 
 bool is_array_like(const Value& value) {

@@ -78,6 +78,26 @@ Tensor to_array(Value value, std::optional<DType> dtype);
 /// Applies an elementwise function, taking the values.
 Tensor apply_to_values(Op op, std::span<Value> values);
 
+[[noreturn]] void refuse_word(std::string_view parameter, const std::string& word,
+                              std::span<const std::string_view> known);
+
+Value list_of_tensors(std::vector<Tensor> tensors);
+Value tuple_of_tensors(std::vector<Tensor> tensors);
+
+/// The value that goes with a word, such as that of `mode="edge"`. `parameter` is for the error.
+template <class T>
+T chosen(std::string_view parameter, const std::string& word,
+         std::initializer_list<std::pair<std::string_view, T>> choices) {
+  std::vector<std::string_view> words;
+  for (const auto& [known, value] : choices) {
+    if (known == word) {
+      return value;
+    }
+    words.push_back(known);
+  }
+  refuse_word(parameter, word, words);
+}
+
 [[noreturn]] void refuse_type(const Value& value, std::string_view expected);
 
 }  // namespace frit::language

@@ -18,6 +18,14 @@ bool is_starred(const Expression& target) {
   return std::holds_alternative<Starred>(target.node);
 }
 
+// Whether evaluating it is sure to change nothing.
+bool is_inert(const Expression& expression) {
+  const auto* unary = std::get_if<Unary>(&expression.node);
+  return unary != nullptr ? is_inert(*unary->operand)
+                          : std::holds_alternative<Constant>(expression.node) ||
+                                std::holds_alternative<Name>(expression.node);
+}
+
 // Where control goes after a loop whose body ended with `flow`, if that ends the loop.
 std::optional<Flow> loop_exit(Flow flow) {
   switch (flow) {
@@ -98,11 +106,19 @@ Flow Evaluator::perform(const Update& node, Frame& frame) {
     return Flow::onward;
   }
   const Value container = evaluate(*subscript->container, frame);
-  const Value key = evaluate(*subscript->key, frame);
+  Value key = evaluate(*subscript->key, frame);
+  const bool is_copy = is_selection(container, key);
+  // Only if the right side cannot change the array may the elements be read after it.
+  if (is_copy && node.op && is_inert(*node.value)) {
+    const Tensor& tensor = *container.get<Tensor>();
+    Operand value = to_operand_for(tensor.dtype(), evaluate(*node.value, frame));
+    update(selection_of(tensor, std::move(key)), *node.op, std::move(value));
+    return Flow::onward;
+  }
   Value item = frame.at(node.target->span, [&] { return get_item(container, key); });
   Value result = updated(node.op, std::move(item), evaluate(*node.value, frame));
-  if (!is_view_into(result, container)) {
-    set_item(container, key, std::move(result));
+  if (is_copy || !is_view_into(result, container)) {
+    set_item(container, std::move(key), std::move(result));
   }
   return Flow::onward;
 }

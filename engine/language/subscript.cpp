@@ -13,7 +13,14 @@
 namespace frit::language {
 namespace {
 
-Index tensor_index(const Value& key) {
+/// Whether it is a number that is neither a bool, which is a mask, nor a 0-d array.
+bool is_position(const Value& key) {
+  const Tensor* tensor = key.get<Tensor>();
+  return tensor != nullptr ? tensor->is_scalar() && tensor->dtype() != bool_
+                           : is_number(key) && !key.is<bool>();
+}
+
+Key tensor_key(Value key) {
   if (const Slice* bounds = key.get<Slice>()) {
     return *bounds;
   }
@@ -23,29 +30,49 @@ Index tensor_index(const Value& key) {
   if (key.is<Ellipsis>()) {
     return ellipsis;
   }
-  if (key.is<bool>() || (is_array_like(key) && !is_single_number(key))) {
-    fail("frit has no indexing by arrays, lists or masks");
+  if (is_position(key) || !is_array_like(key)) {
+    return to<std::int64_t>(std::move(key));
   }
-  return to<std::int64_t>(key);
+  const bool is_list = !key.is<Tensor>();
+  Tensor indices = to<Tensor>(std::move(key));
+  return is_list && indices.size() == 0 ? empty(indices.shape(), int64) : std::move(indices);
 }
 
-std::vector<Index> tensor_indices(const Value& key) {
-  const Sequence* several = key.get<Sequence>();
-  if (several == nullptr || !several->is_tuple) {
-    return {tensor_index(key)};
+std::vector<Key> tensor_keys(Value key) {
+  std::vector<Key> keys;
+  if (key.type_name() != "tuple") {
+    keys.push_back(tensor_key(std::move(key)));
+    return keys;
   }
-  std::vector<Index> indices(several->items.size());
-  std::ranges::transform(several->items, indices.begin(), tensor_index);
+  for (Value& item : to<Values>(std::move(key))) {
+    keys.push_back(tensor_key(std::move(item)));
+  }
+  return keys;
+}
+
+/// Absent if one of the keys is an array.
+std::optional<std::vector<Index>> basic_indices(const std::vector<Key>& keys) {
+  std::vector<Index> indices;
+  for (const Key& key : keys) {
+    if (!std::holds_alternative<Index>(key)) {
+      return std::nullopt;
+    }
+    indices.push_back(std::get<Index>(key));
+  }
   return indices;
 }
 
-Value tensor_item(Tensor tensor, const Value& key) {
-  const std::vector<Index> indices = tensor_indices(key);
-  Tensor part = index(std::move(tensor), indices);
-  const auto is_position = [](const Index& one) {
+Value tensor_item(Tensor tensor, Value key) {
+  std::vector<Key> keys = tensor_keys(std::move(key));
+  const std::optional<std::vector<Index>> indices = basic_indices(keys);
+  if (!indices) {
+    return Tensor(Selection(std::move(tensor), std::move(keys)));
+  }
+  Tensor part = index(std::move(tensor), *indices);
+  const auto is_integer = [](const Index& one) {
     return std::holds_alternative<std::int64_t>(one);
   };
-  if (part.ndim() == 0 && std::ranges::all_of(indices, is_position)) {
+  if (part.ndim() == 0 && std::ranges::all_of(*indices, is_integer)) {
     return scalar(part);
   }
   return part;
@@ -137,9 +164,9 @@ Slice slice_of(Value start, Value stop, Value step) {
   return {bound(std::move(start)), bound(std::move(stop)), bound(std::move(step)).value_or(1)};
 }
 
-Value get_item(Value container, const Value& key) {
+Value get_item(Value container, Value key) {
   if (container.is<Tensor>()) {
-    return tensor_item(std::move(container).take<Tensor>(), key);
+    return tensor_item(std::move(container).take<Tensor>(), std::move(key));
   }
   if (const Sequence* sequence = container.get<Sequence>()) {
     return sequence_item(*sequence, key);
@@ -153,15 +180,19 @@ Value get_item(Value container, const Value& key) {
   refuse_type(container, "something that can be indexed");
 }
 
-void set_item(const Value& container, const Value& key, Value value) {
+void set_item(const Value& container, Value key, Value value) {
   if (const Tensor* tensor = container.get<Tensor>()) {
     if (tensor->is_scalar()) {
       fail("a scalar cannot be assigned into; array(x) makes a copy that can");
     }
-    const Tensor destination = index(*tensor, tensor_indices(key));
+    std::vector<Key> keys = tensor_keys(std::move(key));
     Operand source = value.is<Sequence>() ? to_array(std::move(value), tensor->dtype())
                                           : to_operand_for(tensor->dtype(), std::move(value));
-    destination.assign(std::move(source));
+    if (const std::optional<std::vector<Index>> indices = basic_indices(keys)) {
+      index(*tensor, *indices).assign(std::move(source));
+    } else {
+      Selection(*tensor, std::move(keys)) = std::move(source);
+    }
     return;
   }
   Sequence* list = container.get<Sequence>();
@@ -173,6 +204,17 @@ void set_item(const Value& container, const Value& key, Value value) {
   } else {
     list->items[position_in(std::ssize(list->items), key)] = std::move(value);
   }
+}
+
+bool is_selection(const Value& container, const Value& key) {
+  const auto is_array = [](const Value& one) { return is_array_like(one) && !is_position(one); };
+  return container.is<Tensor>() &&
+         (key.type_name() == "tuple" ? std::ranges::any_of(key.get<Sequence>()->items, is_array)
+                                     : is_array(key));
+}
+
+Selection selection_of(Tensor tensor, Value key) {
+  return {std::move(tensor), tensor_keys(std::move(key))};
 }
 
 bool is_view_into(const Value& item, const Value& container) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <frit/indexing.hpp>
+
 #include "engine/language/value.hpp"
 
 namespace frit::language {
@@ -8,12 +10,16 @@ namespace frit::language {
 Slice slice_of(Value start, Value stop, Value step);
 
 /// `container[key]`.
-Value get_item(Value container, const Value& key);
+Value get_item(Value container, Value key);
 /// `container[key] = value`.
-void set_item(const Value& container, const Value& key, Value value);
+void set_item(const Value& container, Value key, Value value);
 
-/// Whether `item`, which `get_item` gave, is the container's own memory, so that updating it in
-/// place leaves nothing to store.
+/// Whether `container[key]` picks from an array by an index array, a list or a mask.
+bool is_selection(const Value& container, const Value& key);
+Selection selection_of(Tensor tensor, Value key);
+
+/// Whether `item`, which `get_item` gave for what is no selection, is the container's own memory,
+/// so that updating it in place leaves nothing to store.
 bool is_view_into(const Value& item, const Value& container);
 
 }  // namespace frit::language

@@ -8,11 +8,13 @@ import numpy as np
 import scipy.special
 
 SPECIAL_FUNCTIONS = ("erf", "erfc", "gammaln", "logsumexp", "softmax", "log_softmax")
+SPECIAL_FUNCTIONS += ("expit", "logit", "xlogy")
 
 
 def numpy_names() -> dict:
     names = {name: getattr(np, name) for name in np.__all__}
     names |= {name: getattr(scipy.special, name) for name in SPECIAL_FUNCTIONS}
+    names["sliding_window_view"] = np.lib.stride_tricks.sliding_window_view
     return names | {"np": np, "math": math, "__name__": "__main__"}
 
 

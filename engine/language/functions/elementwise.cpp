@@ -2,9 +2,14 @@
 #include <limits>
 #include <numbers>
 
+#include <frit/creation.hpp>
+#include <frit/dtypes.hpp>
 #include <frit/elementwise.hpp>
+#include <frit/indexing.hpp>
 
 #include "engine/language/library.hpp"
+#include "engine/language/numbers.hpp"
+#include "engine/language/subscript.hpp"
 #include "ir/error.hpp"
 
 namespace frit::language {
@@ -30,14 +35,64 @@ constexpr auto aliases = std::to_array<std::pair<std::string_view, std::string_v
     {"true_divide", "divide"},
 });
 
+// Under `dtype=`, operands are cast before the function is applied.
+Value cast_within_kind(Value operand, DType dtype) {
+  const DType own =
+      is_number(operand)
+          ? result_type(std::array<Operand, 2>{to<Operand>(operand), empty({0}, dtype)})
+          : to<Tensor>(operand).dtype();
+  if (!can_cast(own, dtype, Casting::same_kind)) {
+    fail("an operand of {} cannot be computed with in {}", name(own), name(dtype));
+  }
+  return to_array(std::move(operand), dtype);
+}
+
+Value call_op(const OpInfo& row, Invocation& call) {
+  call.taken = row.arity;
+  auto out = call.next<Value>();
+  auto mask = call.next<Value>();
+  const auto dtype = call.next<std::optional<DType>>();
+  call.is_converting = false;
+
+  const std::span operands = std::span(call.arguments).first(row.arity);
+  if (dtype && row.rule != TypeRule::compare && row.rule != TypeRule::test) {
+    for (Value& operand : operands) {
+      operand = cast_within_kind(std::move(operand), *dtype);
+    }
+  }
+  Tensor result = apply_to_values(row.op, operands);
+  if (dtype && result.dtype() != *dtype) {
+    fail("{} cannot give a result of {}", row.name, name(*dtype));
+  }
+  if (!mask.is_identical(true)) {
+    // NumPy leaves the other elements of a new array unset, so zero is as good as any value.
+    Operand others = false;
+    if (!out.is<None>()) {
+      const Tensor destination = to<Tensor>(out.is<Sequence>() ? get_item(out, 0) : out);
+      if (kind(result.dtype()) <= kind(destination.dtype())) {
+        result = astype(std::move(result), destination.dtype());
+      }
+      others = destination;
+    }
+    result = where(to<Operand>(std::move(mask)), std::move(result), std::move(others));
+  }
+  return deliver(std::move(result), std::move(out));
+}
+
 void add_op(Library& library, const OpInfo& row) {
-  constexpr std::array parameters{"x, out=None", "a, b, out=None", "a, b, c, out=None"};
-  const auto body = [&row](Invocation& call) {
-    call.is_converting = false;
-    Tensor result = apply_to_values(row.op, std::span(call.arguments).first(row.arity));
-    return deliver(std::move(result), std::move(call.arguments.back()));
-  };
-  library.add({{row.name, parameters[row.arity - 1], row.summary, Binding(row.arity + 1, body)}});
+  constexpr std::array operands{"x", "a, b", "a, b, c"};
+  const std::string parameters =
+      fmt::format("{}, out=None, *, where=True, dtype=None", operands[row.arity - 1]);
+  const auto body = [&row](Invocation& call) { return call_op(row, call); };
+  library.add({{row.name, parameters, row.summary, Binding(row.arity + 3, body)}});
+}
+
+Value where_of(Value condition, Value x, Value y) {
+  if (x.is<None>() && y.is<None>()) {
+    return tuple_of_tensors(nonzero(to<Tensor>(std::move(condition))));
+  }
+  std::array operands{std::move(condition), std::move(x), std::move(y)};
+  return apply_to_values(Op::where, operands);
 }
 
 Value clip_to(Tensor a, std::optional<Operand> a_min, std::optional<Operand> a_max, Value out,
@@ -62,11 +117,8 @@ void add_elementwise(Library& library) {
     library.add_alias(alias, original);
   }
   library.add({
-      {"where", "condition, x, y", "x where the condition is true, and y elsewhere",
-       [](Value condition, Value x, Value y) {
-         std::array operands{std::move(condition), std::move(x), std::move(y)};
-         return apply_to_values(Op::where, operands);
-       }},
+      {"where", "condition, x=None, y=None",
+       "x where the condition is true, and y elsewhere; without them, nonzero", where_of},
       {"astype", "x, dtype, *, copy=True", "x cast to the dtype; floats saturate as integers",
        [](Tensor x, DType dtype, bool copy) {
          return copy || x.dtype() != dtype ? astype(std::move(x), dtype) : std::move(x);
