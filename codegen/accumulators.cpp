@@ -1,5 +1,7 @@
 #include "codegen/accumulators.hpp"
 
+#include <llvm/Analysis/VectorUtils.h>
+
 #include "codegen/arithmetic.hpp"
 #include "codegen/lanes.hpp"
 #include "codegen/operations.hpp"
@@ -79,6 +81,31 @@ Tuple narrow(const ir::Monoid& monoid, Tuple accumulators, int lanes) {
     }
   }
   return accumulators;
+}
+
+Tuple combine_in_order(const ir::Monoid& monoid, Tuple elements) {
+  Builder& builder = *elements[0].builder;
+  for (Width width = elements[0].width(); width != Width{}; width = elements[0].width()) {
+    // Each round combines every element with its neighbour, which halves their number.
+    const Tuple start = start_of(builder, monoid, {width.lanes});
+    const int lanes = width.parts == 1 ? width.lanes / 2 : width.lanes;
+    std::array<Tuple, 2> sides;
+    for (std::size_t which = 0; which < elements.size(); ++which) {
+      auto parts = elements[which].parts;
+      parts.push_back(start[which].parts[0]);
+      for (int side = 0; side < 2; ++side) {
+        Value& picked = sides[side].emplace_back(Value{&builder, elements[which].dtype, {}});
+        for (int part = 0; part < width.parts; part += 2) {
+          picked.parts.push_back(
+              lanes == 1 ? builder.CreateExtractElement(parts[part], side)
+                         : builder.CreateShuffleVector(parts[part], parts[part + 1],
+                                                       llvm::createStrideMask(side, 2, lanes)));
+        }
+      }
+    }
+    elements = call(monoid.combine, sides[0], sides[1]);
+  }
+  return elements;
 }
 
 Tuple scan_lanes(const ir::Monoid& monoid, const Tuple& elements, Tuple& carry) {

@@ -15,6 +15,9 @@ Tuple call(const ir::Function& function, Tuple left, const Tuple& right);
 /// Combines the accumulators' parts, and then halves of their lanes, until `lanes` are left.
 Tuple narrow(const ir::Monoid& monoid, Tuple accumulators, int lanes);
 
+/// The combination of all the elements, from the first lane of the first part to the last.
+Tuple combine_in_order(const ir::Monoid& monoid, Tuple elements);
+
 /// For each element, the combination of `carry` and the elements up to it. `carry` is one part with
 /// the same value in each lane, and is moved on past the last element.
 Tuple scan_lanes(const ir::Monoid& monoid, const Tuple& elements, Tuple& carry);

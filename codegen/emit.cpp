@@ -269,15 +269,18 @@ private:
     return tuple;
   }
 
+  Tuple values_in_range(const ir::Fold& fold, const Scope& scope) {
+    return within_range(values_of(fold, scope), start_of(builder_, *fold.monoid, scope.lanes.width),
+                        fold.variable, scope);
+  }
+
   Tuple emit_scan_step(int id, const Scope& scope) {
     const ir::Fold& fold = nest_.folds[id];
     Tuple& state = accumulators_[id] = scope.scans.at(id);
     if (scope.vector_variable != fold.variable) {
       return state = call(*fold.step, state, values_of(fold, scope));
     }
-    const Tuple start = start_of(builder_, *fold.monoid, scope.lanes.width);
-    return scan_lanes(*fold.monoid,
-                      within_range(values_of(fold, scope), start, fold.variable, scope), state);
+    return scan_lanes(*fold.monoid, values_in_range(fold, scope), state);
   }
 
   Value emit_expression(const Expression& expression, const Scope& scope, Shared& shared) {
@@ -396,8 +399,14 @@ private:
       if (is_scan) {
         return;
       }
-      const Tuple values = values_of(nest_.folds[id], scope);
-      const auto take_step = [&] { return call(*nest_.folds[id].step, before, values); };
+      const ir::Fold& fold = nest_.folds[id];
+      if (scope.vector_variable == loop.variable && !fold.monoid->commutative) {
+        accumulators_[id] =
+            call(*fold.step, before, combine_in_order(*fold.monoid, values_in_range(fold, scope)));
+        return;
+      }
+      const Tuple values = values_of(fold, scope);
+      const auto take_step = [&] { return call(*fold.step, before, values); };
       // Most rows are one block, and then the careful combination of blocks is not needed at all.
       accumulators_[id] = loop.block > 0
                               ? choose(counter.position == counter.begin, values, take_step)
@@ -489,12 +498,16 @@ private:
     const bool is_vector = first.lanes > 1;
     const Width width = is_vector ? Width{first.lanes, first.parts} : scope.lanes.width;
     for (const int id : loop.folds) {
-      accumulators_[id] = start_of(builder_, *nest_.folds[id].monoid, width);
+      const ir::Monoid& monoid = *nest_.folds[id].monoid;
+      accumulators_[id] =
+          start_of(builder_, monoid, monoid.commutative ? width : scope.lanes.width);
     }
     for (const int id : loop.scans) {
-      accumulators_[id] = loop.within
-                              ? scope.scans.at(id)
-                              : start_of(builder_, *nest_.folds[id].monoid, scope.lanes.width);
+      accumulators_[id].clear();
+      for (const ir::ExpressionId initial : nest_.folds[id].initial) {
+        accumulators_[id].push_back(widened(initial, scope.lanes.width));
+      }
+      accumulators_[id] = loop.within ? scope.scans.at(id) : accumulators_[id];
       for (Value& state : accumulators_[id]) {
         state = is_vector ? builder_.splat(state, {first.lanes}) : state;
       }
@@ -508,7 +521,8 @@ private:
         for (Value& state : after) {
           state = is_vector && is_scan ? regroup(state, {lanes}) : state;
         }
-        accumulators_[id] = is_vector ? narrow(*nest_.folds[id].monoid, after, lanes) : after;
+        const bool has_lanes = is_vector && after[0].width() != Width{};
+        accumulators_[id] = has_lanes ? narrow(*nest_.folds[id].monoid, after, lanes) : after;
       });
     }
   }

@@ -82,6 +82,11 @@ ExpressionId Dataflow::apply(Op op, DType dtype, std::vector<ExpressionId> opera
   if ((op == Op::cast || op == Op::positive) && first.dtype == dtype) {
     return operands[0];
   }
+  if (op == Op::cast && first.kind == operation && first.op == Op::cast && is_integer(dtype) &&
+      is_integer(first.dtype) && itemsize(dtype) <= itemsize(first.dtype) &&
+      kind(expressions[first.operands[0]].dtype) <= Kind::signed_integer) {
+    return apply(op, dtype, first.operands);  // the low bits are the same
+  }
   if (op == Op::where && first.kind == Expression::Kind::constant) {
     return operands[first.value.as<bool>() ? 1 : 2];
   }
@@ -110,13 +115,15 @@ ExpressionId Dataflow::apply(Op op, DType dtype, std::vector<ExpressionId> opera
 std::vector<ExpressionId> Dataflow::accumulators(Expression::Kind kind, const Fold& fold,
                                                  VariableSet used) {
   const int id = find_or_add(fold, folds, known_folds_);
+  std::vector<ExpressionId> operands = fold.values;
+  operands.insert(operands.end(), fold.initial.begin(), fold.initial.end());
   std::vector<ExpressionId> results;
   for (int which = 0; which < std::ssize(fold.monoid->start); ++which) {
     results.push_back(intern({.kind = kind,
                               .dtype = fold.monoid->start[which].dtype(),
                               .source = id,
                               .which = which,
-                              .operands = fold.values},
+                              .operands = operands},
                              used));
   }
   return results;

@@ -111,7 +111,7 @@ private:
     asked.obstacle = std::max(asked.obstacle, Demand::Obstacle::boundary);
     const auto [variable, step] = along.terms[0];
     const auto loop = std::ranges::find(result_.loops, variable);
-    if (along.terms.size() > 1 || loop == result_.loops.end() || folded_[variable] ||
+    if (along.terms.size() > 1 || loop == result_.loops.end() || (folded_ | scanned_)[variable] ||
         swept_ != Variables::task) {
       return;
     }
@@ -129,12 +129,23 @@ private:
     const Affine along = std::exchange(point[node.axis], {});
     const VariableSet others = ravel(point, c_order_strides(node.shape)).variables();
     asked.outside = others;
-    if (along.terms.empty() && along.offset < specialization_.unrolled) {
-      return;
+    const VariableId variable = along.terms.empty() ? Variables::task : along.terms[0].variable;
+    bool is_followed =
+        along == Affine::of(variable) && (others & ~variables_[variable].around).none();
+    if (node.chunk != 0) {
+      // The loop must be the one that tasks share, and in the same chunks.
+      const bool is_shared_out =
+          swept_ == Variables::task
+              ? !result_.loops.empty() && variable == result_.loops[0] && !folded_[variable]
+              : variable == swept_ && graph_.nodes[root_.node].chunk == node.chunk;
+      is_followed &= is_shared_out && variables_[variable].around.none() &&
+                     variables_[variable].extent == node.shape[0];
+    } else {
+      is_followed = along.terms.empty() ? along.offset < specialization_.unrolled
+                                        : is_followed && variable != swept_;
     }
-    const VariableId variable = along.terms.empty() ? swept_ : along.terms[0].variable;
-    if (along != Affine::of(variable) || variable == swept_ ||
-        (others & ~variables_[variable].around).any()) {
+    if (!is_followed || (variables_[variable].around.none() &&
+                         result_.scan_chunk.value_or(node.chunk) != node.chunk)) {
       asked.obstacle = Demand::Obstacle::order;
     }
   }
@@ -205,10 +216,18 @@ private:
       return;
     }
     const VariableId variable = along.terms[0].variable;
-    folded_.set(variable);
-    result_.scans_outermost |= variables_[variable].around.none();
+    scanned_.set(variable);
+    if (variables_[variable].around.none()) {
+      result_.scan_chunk = node.chunk;
+    }
     result_.instances[instance].reduced_loops = {variable};
-    add_reads(node.reads(), instance, point);
+    add_reads(node.reads().first(node.operands.size() - node.carried_in()), instance, point);
+    if (node.chunk != 0) {
+      const VariableId chunks = variables_.find_or_add(
+          {divide_up(node.shape[0], node.chunk), {}, Variable::Role::chunks});
+      result_.instances[instance].reduced_loops.push_back(chunks);
+      add_reads(node.reads().last(node.carried_in()), instance, {Affine::of(chunks)});
+    }
   }
 
   void add_operands(const Node& node, int instance, Point point) {
@@ -242,7 +261,8 @@ private:
 
   const Graph& graph_;
   const Root& root_;
-  VariableSet folded_;  // the variables of reductions and scans
+  VariableSet folded_;  // the variables of reductions
+  VariableSet scanned_;
   Specialization specialization_;
   Variables& variables_;
   VariableId swept_ = Variables::task;  // a partial root's first reduced axis

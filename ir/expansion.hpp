@@ -42,7 +42,8 @@ struct Instance {
   /// The instances that it reads: for a reduction, one set after another for each unrolled step.
   /// None if it is read from memory.
   std::vector<int> operands;
-  std::vector<VariableId> reduced_loops;  ///< outermost first; a scan's is the one that it follows
+  /// Outermost first. A scan has the loop that it follows, and perhaps one over earlier chunks.
+  std::vector<VariableId> reduced_loops;
 };
 
 /// What computing a node inside its readers would come to.
@@ -68,9 +69,10 @@ struct Demand {
 struct Expansion {
   std::vector<VariableId> loops;  ///< around each store, outermost first
   std::vector<Instance> instances;
-  bool scans_outermost = false;  ///< so that the outermost loop cannot be shared out
-  std::vector<int> stored;       ///< the root's own instances, one for each unrolled element
-  std::vector<int> in_order;     ///< every instance, each after those that it reads
+  /// If a scan runs along the outermost loop, its chunk: 0 if that loop cannot be shared out.
+  std::optional<std::int64_t> scan_chunk;
+  std::vector<int> stored;    ///< the root's own instances, one for each unrolled element
+  std::vector<int> in_order;  ///< every instance, each after those that it reads
 };
 
 /// Whether a computed node is to be read from memory, not inlined.

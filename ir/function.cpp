@@ -24,6 +24,12 @@ Term Term::like(Scalar value) const {
           {.kind = Instruction::Kind::constant, .dtype = dtype(), .value = value.cast(dtype())}};
 }
 
+Term Term::cast(DType to) const {
+  return {
+      *function_,
+      {.kind = Instruction::Kind::operation, .dtype = to, .op = Op::cast, .operands = {position_}}};
+}
+
 Term Term::block_sum() const {
   return {*function_,
           {.kind = Instruction::Kind::block_sum, .dtype = dtype(), .operands = {position_}}};

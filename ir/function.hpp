@@ -62,6 +62,7 @@ public:
 
   /// A constant of this term's dtype.
   Term like(Scalar value) const;
+  Term cast(DType to) const;
   Term block_sum() const;
   /// In this term's dtype.
   Term block_count() const;

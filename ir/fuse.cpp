@@ -55,7 +55,7 @@ private:
     int variables = 0;
     Dims better_order;            // under which a costly node among the barriers could be inlined
     decltype(Demand::cuts) cuts;  // if there are any, each part of the box has to be placed instead
-    bool scans_outermost = false;
+    std::optional<std::int64_t> scan_chunk;
   };
 
   void mark_required(bool stage_writes) {
@@ -208,7 +208,7 @@ private:
     };
     const Expansion expansion = expand(graph_, root, specialization_, variables, is_loaded);
     placement.variables = variables.size();
-    placement.scans_outermost = expansion.scans_outermost;
+    placement.scan_chunk = expansion.scan_chunk;
     const bool is_free_to_reorder = node.primitive != Primitive::partial &&
                                     node.primitive != Primitive::scan && !node.scatters();
     if (wanted_outside.any() && is_free_to_reorder && boxes == 1 &&
@@ -316,8 +316,8 @@ private:
           wanted.chunking = {node.chunk, node.size() > specialization_.unrolled};
         } else if (node.primitive == Primitive::call) {
           wanted.extent = -id;  // which nothing else has
-        } else if (placement.scans_outermost) {
-          wanted.chunking = {0, false};
+        } else if (placement.scan_chunk) {
+          wanted.chunking = {*placement.scan_chunk, false};
         }
         auto group = std::ranges::find_if(groups, [&](const Group& known) {
           return known.level == wanted.level && known.extent == wanted.extent &&

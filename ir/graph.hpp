@@ -83,13 +83,18 @@ struct Node : Definition {
   int slot = 0;
   /// The reduced axes were put in the order of memory, and are no longer in logical order.
   bool reordered = false;
-  /// Of a partial, the steps of the first reduced axis in each chunk.
+  /// Of a partial, the steps of the first reduced axis in each chunk. A scan that has a chunk is
+  /// shared out too: its last operands are a partial's accumulators, from which each task starts.
   std::int64_t chunk = 0;
   /// This reduce merges the chunks of a partial.
   bool merges = false;
 
   bool is_computed() const { return !operands.empty(); }
   bool scatters() const { return primitive == Primitive::write && operands.size() == 3; }
+  /// How many of the operands are a partial's accumulators, for a scan in chunks.
+  std::size_t carried_in() const {
+    return primitive == Primitive::scan && chunk != 0 ? reducer->monoid->start.size() : 0;
+  }
   /// The operands, less a write's destination.
   std::span<const Access> reads() const {
     return std::span(operands).first(operands.size() - (primitive == Primitive::write ? 1 : 0));

@@ -120,8 +120,7 @@ private:
     const auto extent = [&](const Loop* loop) { return flow_.variables[loop->variable].extent; };
 
     const auto outermost = std::ranges::find_if(schedule_.body, stores);
-    if (outermost == schedule_.body.end() || !is_loop(*outermost) ||
-        !schedule_.loops[outermost->target].scans.empty()) {
+    if (outermost == schedule_.body.end() || !is_loop(*outermost)) {
       return nullptr;
     }
     Loop* best = &schedule_.loops[outermost->target];
@@ -129,9 +128,9 @@ private:
       return best;
     }
     // An earlier pass over the same elements must see them all before any is stored.
-    if (std::ranges::count_if(schedule_.loops, [&](const Loop& loop) {
-          return loop.variable == best->variable;
-        }) > 1) {
+    if (!best->scans.empty() || std::ranges::count_if(schedule_.loops, [&](const Loop& loop) {
+                                  return loop.variable == best->variable;
+                                }) > 1) {
       return nullptr;
     }
     for (Loop* loop = best; extent(best) < enough_steps * best->paces[0].elements();) {

@@ -48,6 +48,7 @@ struct Fold {
   std::shared_ptr<const Monoid> monoid;
   std::shared_ptr<const Function> step;  ///< (accumulators..., values...) to accumulators
   std::vector<ExpressionId> values;
+  std::vector<ExpressionId> initial;  ///< a scan's accumulators before its loop
 
   auto operator<=>(const Fold&) const = default;
 };

@@ -42,6 +42,21 @@ void order_reduced_axes(Node& node) {
   keep_axes(node, order);
 }
 
+/// A block has at most 2^15 elements if they are summed in 16 bits, and 2^14 if in 32.
+void narrow_blocks(const Graph& graph, Node& node) {
+  if (node.primitive != Primitive::reduce || !is_integer(node.dtype) || itemsize(node.dtype) < 8 ||
+      node.reducer != fold_with(Op::add, node.dtype)) {
+    return;
+  }
+  const Node& operand = graph.nodes[node.operands[0].node];
+  if (operand.primitive == Primitive::map && operand.op == Op::cast) {
+    const DType original = graph.nodes[operand.operands[0].node].dtype;
+    if (original == bool_ || (is_integer(original) && itemsize(original) <= 2)) {
+      node.reducer = narrow_sum(original == bool_ ? uint16 : int32, node.dtype);
+    }
+  }
+}
+
 /// Whether `axis` and the next can be walked as one by this access, and by all that lies behind it.
 bool can_merge(const Graph& graph, const Node& node, const Access& access, int axis) {
   const std::int64_t inner = access.strides[axis + 1];
@@ -100,6 +115,7 @@ Graph simplify(const Graph& graph) {
     if (node.primitive != Primitive::call) {
       drop_unit_axes(node);
       order_reduced_axes(node);
+      narrow_blocks(simple, node);
       merge_axes(simple, node);
     }
 

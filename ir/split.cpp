@@ -13,6 +13,9 @@ constexpr std::int64_t short_row = 4096;        // rows this short,
 constexpr std::int64_t cached_row = 1 << 16;    // or, where rows are read again, this short
 constexpr std::int64_t enough_cached_rows = 4;  // or this many.
 
+// A scan in chunks reads its input twice, which only this much work repays.
+constexpr std::int64_t long_scan = 1 << 18;
+
 constexpr std::int64_t least_chunk_elements = 4096;
 // With this many steps to a chunk, the partial results are small beside the input.
 constexpr std::int64_t least_chunk_steps = 128;
@@ -82,6 +85,20 @@ Node merge_of(const Node& partial, NodeId partial_id) {
   return merge;
 }
 
+bool is_long_scan(const Node& node) {
+  return node.primitive == Primitive::scan && node.shape.size() == 1 &&
+         node.shape[0] >= long_scan && !node.reducer->monoid->is_recurrence;
+}
+
+/// Adds the partial that `node` amounts to, and returns the node that merges it.
+Node add_partial(Node node, Graph& graph) {
+  node.primitive = Primitive::partial;
+
+  node.chunk = choose_chunk(node);
+  graph.nodes.push_back(node);
+  return merge_of(node, graph.size() - 1);
+}
+
 }  // namespace
 
 std::int64_t chunk_count(const Node& partial) {
@@ -100,7 +117,8 @@ Graph split_reductions(const Graph& graph) {
   // By node, the length of a scan that it would inline. One cannot start in the middle of its axis.
   std::vector<std::int64_t> scanned;
   for (Node node : graph.nodes) {
-    std::int64_t behind = node.primitive == Primitive::scan ? node.shape[node.axis] : 0;
+    std::int64_t behind =
+        node.primitive == Primitive::scan && !is_long_scan(node) ? node.shape[node.axis] : 0;
     for (Access& access : node.operands) {
       behind = std::max(behind, scanned[access.node]);
       access.node = renamed[access.node];
@@ -108,10 +126,15 @@ Graph split_reductions(const Graph& graph) {
     const bool passes_on = node.primitive == Primitive::scan || node.primitive == Primitive::map;
     scanned.push_back(passes_on && !node.materialize ? behind : 0);
     if (should_split(node, rows_are_reread) && behind != node.shape[node.kept_axes()]) {
-      node.primitive = Primitive::partial;
-      node.chunk = choose_chunk(node);
-      split.nodes.push_back(node);
-      node = merge_of(node, split.size() - 1);
+      node = add_partial(node, split);
+    } else if (is_long_scan(node) && behind == 0) {
+      Node totals = node;
+      totals.reduced_axes = 1;
+      for (Access accumulator : add_partial(totals, split).operands) {
+        accumulator.strides = {accumulator.strides.back()};
+        node.operands.push_back(accumulator);
+      }
+      node.chunk = split.nodes.back().chunk;
     }
     renamed.push_back(split.size());
     split.nodes.push_back(std::move(node));

@@ -119,7 +119,8 @@ private:
 
   std::optional<Expressions> factors(ExpressionId term) const {
     const Expression& expression = flow_.expressions[term];
-    if (expression.kind == Expression::Kind::operation && expression.op == Op::multiply) {
+    if (expression.kind == Expression::Kind::operation && expression.op == Op::multiply &&
+        is_float(expression.dtype)) {
       return expression.operands;
     }
     return std::nullopt;
@@ -235,7 +236,7 @@ private:
                         reduction.accumulate(instance.reduced_loops, specialization_, {}))[0];
     }
     if (node.primitive == Primitive::scan) {
-      return scan(*node.reducer, instance);
+      return scan(node, instance);
     }
     if (node.primitive == Primitive::join) {
       return values_[instance.operands[0]];
@@ -251,20 +252,46 @@ private:
                : flow_.apply(node.op, node.dtype, operands, node.fault);
   }
 
-  ExpressionId scan(const Reducer& reducer, const Instance& instance) {
-    const auto& monoid = reducer.monoid;
+  ExpressionId scan(const Node& node, const Instance& instance) {
+    const Reducer& reducer = *node.reducer;
+    Fold fold{.monoid = reducer.monoid, .step = {reducer.monoid, &reducer.monoid->combine}};
     Expressions accumulators;
-    for (const Scalar& start : monoid->start) {
+    for (const Scalar& start : reducer.monoid->start) {
       accumulators.push_back(flow_.constant(start));
     }
-    for (const Expressions& operands : steps(instance)) {
-      const Expressions next = flow_.call(reducer.map, operands);
-      accumulators =
-          instance.reduced_loops.empty()
-              ? flow_.call(monoid->combine, join(accumulators, next))
-              : flow_.scan({instance.reduced_loops[0], monoid, {monoid, &monoid->combine}, next});
+    for (Expressions operands : steps(instance)) {
+      if (node.chunk != 0) {
+        flow_.chunk = node.chunk;
+        const auto totals = operands.end() - std::ssize(accumulators);
+        accumulators = combine_earlier_chunks(fold, instance.reduced_loops[1],
+                                              {totals, operands.end()}, accumulators);
+        operands.erase(totals, operands.end());
+      }
+      fold.values = flow_.call(reducer.map, operands);
+      if (instance.reduced_loops.empty()) {
+        accumulators = flow_.call(*fold.step, join(accumulators, fold.values));
+      } else {
+        fold.variable = instance.reduced_loops[0];
+        fold.initial = accumulators;
+        accumulators = flow_.scan(fold);
+      }
     }
     return flow_.call(reducer.finish, accumulators)[0];
+  }
+
+  Expressions combine_earlier_chunks(Fold fold, VariableId chunk, const Expressions& totals,
+                                     const Expressions& start) {
+    const auto number = [&](VariableId variable) {
+      return flow_.read(Expression::Kind::index, {0, int64, Affine::of(variable)});
+    };
+    const ExpressionId is_earlier =
+        flow_.apply(Op::less, bool_, {number(chunk), number(Variables::task)});
+    fold.variable = chunk;
+    for (std::size_t which = 0; which < totals.size(); ++which) {
+      fold.values.push_back(flow_.apply(Op::where, fold.monoid->start[which].dtype(),
+                                        {is_earlier, totals[which], start[which]}));
+    }
+    return flow_.fold(fold);
   }
 
   /// The accumulators live in memory: each step of the outermost loop adds to the task's own.

@@ -157,7 +157,10 @@ private:
       const Fold& fold = flow_.folds[id];
       each_step += fold.step->cost() * registers(fold.monoid->start[0].dtype(), vector.lanes);
       // Merging lanes is a chain of dependent steps, each of which takes several cycles.
-      afterwards += is_vector ? 4 * std::log2(vector.lanes) * (fold.monoid->combine.cost() + 1) : 0;
+      const double merging =
+          is_vector ? std::log2(vector.lanes) * (fold.monoid->combine.cost() + 1) : 0;
+      afterwards += fold.monoid->commutative ? 4 * merging : 0;
+      each_step += fold.monoid->commutative ? 0 : merging;
     }
     for (const int id : loop.scans) {
       const Monoid& monoid = *flow_.folds[id].monoid;
@@ -177,7 +180,6 @@ private:
       const Fold& fold = flow_.folds[id];
       contents.size += fold.step->cost();
       accumulators += static_cast<int>(fold.monoid->start.size());
-      contents.is_legal &= loop.variable != variable || fold.monoid->commutative;
     }
     for (const int id : loop.scans) {
       accumulators += static_cast<int>(flow_.folds[id].monoid->start.size());

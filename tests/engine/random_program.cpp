@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "engine/build.hpp"
 #include "engine/primitives.hpp"
 
 namespace frit::testing {
@@ -43,6 +44,18 @@ const ir::SharedReducer& last_nonzero(bool is_recurrence) {
   };
   static const std::array reducers{make(false), make(true)};
   return reducers[is_recurrence ? 1 : 0];
+}
+
+Tensor last_in_order(Tensor x) {
+  const ir::Definition definition{
+      .primitive = ir::Primitive::reduce,
+      .dtype = int32,
+      .reduced_axes = std::min(x.ndim(), 1 + static_cast<int>(x.size() % 2)),
+      .shape = x.shape(),
+      .reducer = last_nonzero(false)};
+  return engine::Handle::whole(
+      engine::make_pending(definition, engine::edges(engine::Handle::to_edge(std::move(x)))),
+      definition.kept_shape());
 }
 
 }  // namespace
@@ -261,13 +274,14 @@ Tensor RandomProgram::random_reduction(const Tensor& x) {
     }
   }
   const ReduceOptions options{.keepdims = below(3) != 0};
-  switch (below(9)) {
+  switch (below(10)) {
     case 0: return max(x, axes, options);
     case 1: return min(x, axes, options);
     case 2: return argmax(x, axes, options);
     case 3: return argmin(x, axes, options);
     case 4: return below(2) == 0 ? any(x > 7, axes, options) : all(x > -3, axes, options);
     case 5: return count_nonzero(x, axes, options);
+    case 7: return x.ndim() > 0 ? last_in_order(astype(x, int32)) : x;
     case 6: {
       // The variance of whole numbers, times the square of their count, is whole.
       const Tensor small = astype(astype(x, int8) % 5, float64);
