@@ -240,8 +240,10 @@ Capture::Read Capture::add_operand(const Edge& edge) {
 
 void Capture::add_pending(Cell& cell) {
   reads_.clear();
+  cell.depth = 1;
   for (const Edge& edge : cell.operands) {
     reads_.push_back(add_operand(edge));
+    cell.depth = std::max(cell.depth, edge.source ? edge.source->depth + 1 : 1);
   }
   cell.visit = walk_;
   cell.visit_number = add_node(cell.definition, 0, cell.operands.size());

@@ -84,7 +84,8 @@ std::vector<Cell*> cells_of(std::span<const Tensor> tensors) {
   return cells;
 }
 
-/// The counts in a cell take shared nodes many times over. This corrects them, and judges.
+/// A cell's counts take shared nodes many times over, and nodes that have since been stored. This
+/// corrects them, and judges.
 bool is_really_too_large(Cell& cell) {
   const Loan loan;
   loan->capture.take(std::array{&cell}, Capture::Purpose::look);
@@ -95,7 +96,7 @@ bool is_really_too_large(Cell& cell) {
     cell.held_bytes += input.cell->bytes();
     unnamed_bytes += input.cell->is_named(1) ? 0 : input.cell->buffer.size();
   }
-  return cell.node_count > most_pending_nodes ||
+  return cell.depth > most_pending_depth || cell.node_count > most_pending_nodes ||
          (unnamed_bytes > most_held_bytes && unnamed_bytes / 4 > cell.bytes() && cell.depth > 4);
 }
 
@@ -145,7 +146,7 @@ void admit(Cell& cell) {
     cell.definition.materialize = cell.depth > most_pending_depth;
     cell.depth = cell.definition.materialize ? 0 : cell.depth;
     cell.node_count = 0;
-  } else if (cell.depth > most_pending_depth || is_really_too_large(cell)) {
+  } else if (is_really_too_large(cell)) {
     evaluate(std::array{&cell});
   }
 }
