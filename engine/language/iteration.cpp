@@ -12,6 +12,9 @@ std::optional<std::int64_t> length(const Value& value) {
   if (const Sequence* sequence = value.get<Sequence>()) {
     return std::ssize(sequence->items);
   }
+  if (const Record* record = value.get<Record>(); record != nullptr && record->is_tuple) {
+    return std::ssize(record->fields);
+  }
   if (const Range* range = value.get<Range>()) {
     return range->size();
   }

@@ -171,6 +171,13 @@ Value get_item(Value container, Value key) {
   if (const Sequence* sequence = container.get<Sequence>()) {
     return sequence_item(*sequence, key);
   }
+  if (const Record* record = container.get<Record>(); record != nullptr && record->is_tuple) {
+    Values items;
+    for (const auto& [field, value] : record->fields) {
+      items.push_back(value);
+    }
+    return get_item(tuple_of(std::move(items)), key);
+  }
   if (const Range* range = container.get<Range>()) {
     return range_item(*range, key);
   }

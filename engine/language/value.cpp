@@ -97,6 +97,10 @@ Value tuple_of(Values items) {
   return sequence_of(std::move(items), true);
 }
 
+Value named_tuple(std::string type_name, std::vector<std::pair<std::string, Value>> fields) {
+  return share(Record{std::move(type_name), std::move(fields), true});
+}
+
 Value tuple_of(const Dims& dims) {
   return tuple_of(Values(dims.begin(), dims.end()));
 }

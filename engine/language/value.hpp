@@ -146,6 +146,7 @@ struct Iterator {
 struct Record {
   std::string type_name;
   std::vector<std::pair<std::string, Value>> fields;
+  bool is_tuple = false;  ///< whether the fields can also be indexed and unpacked
 };
 
 /// A library function with its first argument given: `x.sum`.
@@ -168,6 +169,7 @@ Value sequence_of(Values items, bool is_tuple);
 Value list_of(Values items);
 Value tuple_of(Values items);
 Value tuple_of(const Dims& dims);
+Value named_tuple(std::string type_name, std::vector<std::pair<std::string, Value>> fields);
 
 /// The Python bool, int or float with this value.
 Value number_of(Scalar number);
