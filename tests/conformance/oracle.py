@@ -5,6 +5,7 @@ import io
 import math
 
 import numpy as np
+import scipy.ndimage
 import scipy.special
 
 SPECIAL_FUNCTIONS = ("erf", "erfc", "gammaln", "logsumexp", "softmax", "log_softmax")
@@ -15,7 +16,7 @@ def numpy_names() -> dict:
     names = {name: getattr(np, name) for name in np.__all__}
     names |= {name: getattr(scipy.special, name) for name in SPECIAL_FUNCTIONS}
     names["sliding_window_view"] = np.lib.stride_tricks.sliding_window_view
-    return names | {"np": np, "math": math, "__name__": "__main__"}
+    return names | {"np": np, "math": math, "ndimage": scipy.ndimage, "__name__": "__main__"}
 
 
 def run(program: str, scope: dict) -> str:
