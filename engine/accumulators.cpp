@@ -130,8 +130,12 @@ DType FoldInputs::holding(const Operand& a, const Operand& b) const {
 }
 
 DTypes FoldInputs::settle(std::string_view part, const Operands& origins, DTypes dtypes,
-                          const std::function<Operands(const DTypes&)>& advance) const {
-  std::ranges::transform(dtypes, dtypes.begin(), accumulating_dtype);
+                          const std::function<Operands(const DTypes&)>& advance) {
+  const auto widen = [&](DType dtype) {
+    narrowed_ = is_narrow_float(dtype) ? dtype : narrowed_;
+    return accumulating_dtype(dtype);
+  };
+  std::ranges::transform(dtypes, dtypes.begin(), widen);
   for (DTypes tried; tried != dtypes;) {
     tried = dtypes;
     const Operands next = advance(tried);
@@ -140,7 +144,7 @@ DTypes FoldInputs::settle(std::string_view part, const Operands& origins, DTypes
       const DType wider = holding(make_placeholder(tried[which]), next[which]);
       // A start of 0 is no reason to carry float32 data in float64.
       const bool was_bare_integer = origins[which].tensor() == nullptr && !is_float(tried[which]);
-      dtypes[which] = accumulating_dtype(was_bare_integer && is_float(wider) ? bare_float_ : wider);
+      dtypes[which] = widen(was_bare_integer && is_float(wider) ? bare_float_ : wider);
     }
   }
   return dtypes;
@@ -152,8 +156,7 @@ Tensors FoldInputs::finish(const FoldFunction& function, Tensors accumulators,
                         ? to_tensors(function.call(std::move(accumulators), {"finish", {}, count}))
                         : std::move(accumulators);
   for (Tensor& result : results) {
-    const bool was_widened = result.dtype() == accumulating_dtype(bare_float_);
-    const DType dtype = was_widened ? bare_float_ : result.dtype();
+    const DType dtype = result.dtype() == float32 ? narrowed_ : result.dtype();
     // Always a cast, since a finish may hand back an array that the caller still holds.
     result = Handle::as_result(astype(std::move(result), dtype));
   }

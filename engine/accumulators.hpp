@@ -51,15 +51,16 @@ public:
   /// Widens the dtypes of accumulators that begin as `origins`, until `advance` gives nothing wider
   /// for them. Dtypes only ever move up, so this ends.
   DTypes settle(std::string_view part, const Operands& origins, DTypes dtypes,
-                const std::function<Operands(const DTypes&)>& advance) const;
+                const std::function<Operands(const DTypes&)>& advance);
 
-  /// The results, which return to 16 bits if the operands had no more.
+  /// The results, which return to 16 bits if `settle` widened an accumulator from there.
   Tensors finish(const FoldFunction& function, Tensors accumulators, std::int64_t count) const;
 
 private:
   Shape shape_;
   Tensors tensors_;
   DType bare_float_ = float64;
+  DType narrowed_ = float32;  // what a float32 result becomes
 };
 
 /// The nodes for the first `count` accumulators of a monoid. They share one loop.

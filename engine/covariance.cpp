@@ -7,7 +7,6 @@
 #include <frit/statistics.hpp>
 
 #include "engine/build.hpp"
-#include "engine/pairs.hpp"
 #include "engine/primitives.hpp"
 #include "ir/error.hpp"
 
@@ -26,6 +25,11 @@ Tensor as_variables(Tensor x, bool rowvar, DType dtype) {
     return reshape(x, {1, x.size()});
   }
   return rowvar ? std::move(x) : transpose(std::move(x));
+}
+
+/// A view if `x` is real, so that a product of the two stores it only once.
+Tensor adjoint(Tensor x) {
+  return transpose(is_complex(x.dtype()) ? conj(std::move(x)) : std::move(x));
 }
 
 Tensor observation_weights(std::string_view option, const std::optional<Tensor>& weights,
@@ -58,13 +62,12 @@ Tensor cov(Tensor x, const CovarianceOptions& options) {
     if (y.shape(1) != x.shape(1)) {
       fail("cov: there are {} observations of x and {} of y", x.shape(1), y.shape(1));
     }
-    x = is_complex(dtype) ? from_pairs(join({as_pairs(std::move(x)), as_pairs(std::move(y))}, 0))
-                          : join({std::move(x), std::move(y)}, 0);
+    x = join({std::move(x), std::move(y)}, 0);
   }
   if (!options.fweights && !options.aweights) {
     const double freedom = std::max(static_cast<double>(x.shape(1)) - options.ddof, 0.0);
     x = x - mean(x, 1, keepdims);
-    return squeeze(matmul(x, transpose(conj(x))) / freedom);
+    return squeeze(matmul(x, adjoint(x)) / freedom);
   }
   const Tensor frequency = observation_weights("fweights", options.fweights, x);
   if (any(frequency != rint(frequency))) {
@@ -75,7 +78,7 @@ Tensor cov(Tensor x, const CovarianceOptions& options) {
   const Tensor total = sum(weights);
   Tensor freedom = maximum(total - options.ddof * sum(weights * trust) / total, 0);
   x = with_dtype(x - average(x, 1, weights, keepdims), dtype);
-  return squeeze(matmul(x, transpose(conj(x * weights))) / std::move(freedom));
+  return squeeze(matmul(x, adjoint(x * weights)) / std::move(freedom));
 }
 
 Tensor corrcoef(Tensor x, const CovarianceOptions& options) {

@@ -116,8 +116,8 @@ void evaluate(std::span<Cell* const> roots) {
   for (const Cell* root : roots) {
     if (root->is_traced) {
       fail(
-          "a traced value cannot be read: it has no elements until the compiled function is "
-          "called");
+          "a traced value cannot be read: it has no elements until the compiled function or the "
+          "fold is run; to choose by it, use where");
     }
   }
   const Loan loan;

@@ -12,7 +12,7 @@ namespace {
 /// A fold, mapped over its operands and with its dtypes settled.
 class AppliedFold {
 public:
-  AppliedFold(const Fold& fold, const FoldInputs& inputs, const Reduction& reduction)
+  AppliedFold(const Fold& fold, FoldInputs& inputs, const Reduction& reduction)
       : fold_(fold), shape_(inputs.shape()), count_(reduction.count()) {
     if (!fold.combine) {
       fail("a fold needs a combine function");
@@ -119,7 +119,7 @@ private:
 
 std::vector<Tensor> results_of_reduce(const Fold& fold, Operands operands, const Axes& axes,
                                       const ReduceOptions& options) {
-  const FoldInputs inputs("reduce", std::move(operands));
+  FoldInputs inputs("reduce", std::move(operands));
   const Reduction reduction("reduce", inputs.shape(), axes, options);
   if (fold.start.empty()) {
     reduction.require_elements();
@@ -132,7 +132,7 @@ std::vector<Tensor> results_of_reduce(const Fold& fold, Operands operands, const
 }
 
 std::vector<Tensor> results_of_scan(const Fold& fold, Operands operands, int axis) {
-  const FoldInputs inputs("scan", std::move(operands));
+  FoldInputs inputs("scan", std::move(operands));
   const ReduceOptions no_options;
   const Reduction lanes("scan", inputs.shape(), axis, no_options);
   Fold spread = fold;

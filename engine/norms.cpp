@@ -7,6 +7,7 @@
 #include <frit/complex.hpp>
 #include <frit/creation.hpp>
 #include <frit/elementwise.hpp>
+#include <frit/products.hpp>
 #include <frit/statistics.hpp>
 
 #include "engine/build.hpp"
@@ -51,9 +52,18 @@ Tensor norm_of_order(double order, Tensor x, const Axes& axes, const ReduceOptio
   return pow(sum(pow(std::move(x), order), axes, options), 1 / order);
 }
 
-/// Of vectors along the last axis.
-Tensor cosine_distance(const Tensor& u, const Tensor& v) {
-  return clip(1 - sum(u * v, -1) / (vector_norm(u, -1) * vector_norm(v, -1)), 0, 2);
+/// From the dot products of vectors that lie along the last axis.
+Tensor cosine_distance(Tensor products, Tensor u, Tensor v) {
+  return clip(
+      1 - std::move(products) / (vector_norm(std::move(u), -1) * vector_norm(std::move(v), -1)), 0,
+      2);
+}
+
+void require_one_length(const Tensor& u, const Tensor& v) {
+  if (u.ndim() == 0 || v.ndim() == 0 || u.shape(-1) != v.shape(-1)) {
+    fail("a distance is between vectors of one length, and the last axes of {} and {} are not",
+         to_string(u.shape()), to_string(v.shape()));
+  }
 }
 
 Tensor jaccard_distance(Tensor u, Tensor v) {
@@ -120,10 +130,7 @@ Metric metric_named(std::string_view name) {
 }
 
 Tensor paired_distances(Tensor u, Tensor v, Metric metric) {
-  if (u.ndim() == 0 || v.ndim() == 0 || u.shape(-1) != v.shape(-1)) {
-    fail("a distance is between vectors of one length, and the last axes of {} and {} are not",
-         to_string(u.shape()), to_string(v.shape()));
-  }
+  require_one_length(u, v);
   if (metric == Metric::jaccard) {
     return jaccard_distance(std::move(u), std::move(v));
   }
@@ -138,14 +145,17 @@ Tensor paired_distances(Tensor u, Tensor v, Metric metric) {
     case Metric::sqeuclidean: return result_as(sum(squared_size(u - v), -1), dtype);
     case Metric::cityblock: return result_as(vector_norm(u - v, -1, 1), dtype);
     case Metric::chebyshev: return result_as(vector_norm(u - v, -1, infinity), dtype);
-    case Metric::cosine: return result_as(cosine_distance(u, v), dtype);
+    case Metric::cosine: return result_as(cosine_distance(sum(u * v, -1), u, v), dtype);
     default: return result_as(vector_norm(u - v, -1), dtype);
   }
 }
 
 Tensor cdist(Tensor a, Tensor b, Metric metric) {
-  return paired_distances(as_rows("cdist", std::move(a), metric)(all, newaxis),
-                          as_rows("cdist", std::move(b), metric), metric);
+  a = as_rows("cdist", std::move(a), metric);
+  b = as_rows("cdist", std::move(b), metric);
+  require_one_length(a, b);
+  return metric == Metric::cosine ? cosine_distance(inner(a, b), a(all, newaxis), b)
+                                  : paired_distances(a(all, newaxis), b, metric);
 }
 
 Tensor pdist(Tensor x, Metric metric) {

@@ -35,7 +35,7 @@ std::vector<Tensor> results_of_recur(const Recurrence& recurrence, Operands oper
   if (!recurrence.step) {
     fail("a recurrence needs a step function");
   }
-  const FoldInputs inputs("recur", std::move(operands));
+  FoldInputs inputs("recur", std::move(operands));
   const ReduceOptions no_options;
   const Reduction lanes("recur", inputs.shape(), axis, no_options);
   const Operands origins = origins_of(recurrence, inputs, lanes);

@@ -28,7 +28,7 @@ bool has_identity(Op op) {
   return op != Op::minimum && op != Op::maximum && op != Op::fmin && op != Op::fmax;
 }
 
-/// `op` applied from left to right.
+/// `op` applied from left to right. A chain of differences is a sum, and takes its own order.
 Tensor fold_in_order(const Reduction& reduction, Op op, Tensor x, DType dtype,
                      const ReduceOptions& options) {
   if (reduction.axes().size() != 1) {
@@ -38,6 +38,11 @@ Tensor fold_in_order(const Reduction& reduction, Op op, Tensor x, DType dtype,
   const Operands start = options.initial ? Operands(asarray(*options.initial, dtype)) : Operands();
   if (reduction.count() == 0) {
     return full(reduction.result_shape(), start[0]);
+  }
+  if (op == Op::subtract) {
+    x = with_dtype(std::move(x), dtype);
+    const Tensor is_first = reduction.positions(reduction.counting_dtype()) == 0;
+    return reduction.fold(Op::add, options.initial ? -x : where(is_first, x, -x), dtype);
   }
   const auto step = [&](Tensor so_far, Tensor element, Tensor is_selected) {
     return where(std::move(is_selected), apply(op, so_far, std::move(element)), so_far);

@@ -5,7 +5,6 @@
 #include <frit/scans.hpp>
 
 #include "engine/build.hpp"
-#include "engine/pairs.hpp"
 #include "engine/primitives.hpp"
 #include "engine/reducing.hpp"
 #include "engine/shape.hpp"
@@ -23,7 +22,7 @@ int identity_of(Op op) {
 /// `op` is add or multiply.
 Tensor accumulate_complex(Op op, Tensor z, int axis) {
   if (op == Op::add) {
-    return from_pairs(accumulate(op, as_pairs(std::move(z)), axis));
+    return make_complex(accumulate(op, real(z), axis), accumulate(op, imag(z), axis));
   }
   auto [re, im] = scan<2>(complex_product(), {real(z), imag(z)}, axis);
   return make_complex(std::move(re), std::move(im));
@@ -42,9 +41,6 @@ Tensor running_total(std::string_view function, Op op, Tensor x, std::optional<i
   Shape shape = totals.shape();
   shape[along] = 1;
   Tensor initial = full(shape, identity_of(op), totals.dtype());
-  if (is_complex(totals.dtype())) {
-    return from_pairs(join({as_pairs(std::move(initial)), as_pairs(std::move(totals))}, along));
-  }
   return join({std::move(initial), std::move(totals)}, along);
 }
 

@@ -2,9 +2,21 @@
 
 #include <algorithm>
 
+#include <frit/numeric.hpp>
+
 #include "ir/error.hpp"
 
 namespace frit::language {
+namespace {
+
+const std::string& name_of(const Value& ufunc) {
+  if (!ufunc.is<Builtin>()) {
+    refuse_type(ufunc, "a function of two operands");
+  }
+  return ufunc.get<Builtin>()->path;
+}
+
+}  // namespace
 
 Value store_result(Tensor result, Value out) {
   if (out.is<None>()) {
@@ -31,15 +43,20 @@ std::optional<DType> dtype_for(const Value& out, const Tensor& a, std::optional<
 }
 
 Op op_of(const Value& ufunc) {
-  const std::string& name = ufunc.get<Builtin>()->path;
+  const std::string& name = name_of(ufunc);
   const auto row = std::ranges::find(op_table(), name, &OpInfo::name);
   if (row == op_table().end() || row->arity != 2) {
     fail(
-        "frit has no reduce, accumulate or outer for {0}; if it takes two operands, write "
+        "frit has no such method of {0}; if it takes two operands, write "
         "reduce({0}, x), scan({0}, x) or {0}(a[..., None], b)",
         name);
   }
   return row->op;
+}
+
+LogSum log_sum_of(const Value& ufunc) {
+  const std::string& name = name_of(ufunc);
+  return name == "logaddexp" ? logaddexp : name == "logaddexp2" ? logaddexp2 : nullptr;
 }
 
 }  // namespace frit::language

@@ -1,5 +1,9 @@
 #include <algorithm>
+#include <limits>
 
+#include <frit/creation.hpp>
+#include <frit/elementwise.hpp>
+#include <frit/folds.hpp>
 #include <frit/reductions.hpp>
 
 #include "engine/language/functions/reducing.hpp"
@@ -124,16 +128,29 @@ Value extreme(Values values, const Axes& axes, Value out, bool keep, std::option
   return best;
 }
 
+Tensor reduce_logs(LogSum combine, Tensor a, const Axes& axes, const ReduceOptions& options) {
+  constexpr double log_of_zero = -std::numeric_limits<double>::infinity();
+  const DType dtype = options.dtype.value_or(promote_types(a.dtype(), float16));
+  a = astype(std::move(a), dtype);
+  return reduce({.start = asarray(options.initial.value_or(log_of_zero), dtype),
+                 .combine = combine,
+                 .commutative = true},
+                options.where ? where(*options.where, std::move(a), log_of_zero) : std::move(a),
+                axes, {.keepdims = options.keepdims});
+}
+
 Value reduce_with(const Value& ufunc, Tensor a, const Axes& axes, std::optional<DType> dtype,
                   Value out, bool keep, std::optional<Operand> initial,
                   std::optional<Tensor> where) {
+  ReduceOptions options{keep, dtype, 0, std::move(where), std::move(initial)};
+  if (const LogSum combine = log_sum_of(ufunc)) {
+    return store_result(reduce_logs(combine, std::move(a), axes, options), std::move(out));
+  }
   const Op op = op_of(ufunc);
   if (op == Op::add || op == Op::multiply) {
-    dtype = dtype_for(out, a, dtype);
+    options.dtype = dtype_for(out, a, dtype);
   }
-  return store_result(
-      reduce(op, std::move(a), axes, {keep, dtype, 0, std::move(where), std::move(initial)}),
-      std::move(out));
+  return store_result(reduce(op, std::move(a), axes, options), std::move(out));
 }
 
 }  // namespace

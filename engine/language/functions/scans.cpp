@@ -1,3 +1,5 @@
+#include <frit/elementwise.hpp>
+#include <frit/folds.hpp>
 #include <frit/scans.hpp>
 
 #include "engine/language/functions/reducing.hpp"
@@ -25,6 +27,11 @@ Value classic(Tensor a, std::optional<int> axis, std::optional<DType> dtype, Val
 
 Value accumulate_with(const Value& ufunc, Tensor a, int axis, std::optional<DType> dtype,
                       Value out) {
+  if (const LogSum combine = log_sum_of(ufunc)) {
+    const DType inexact = dtype.value_or(promote_types(a.dtype(), float16));
+    return store_result(scan({.combine = combine}, astype(std::move(a), inexact), axis),
+                        std::move(out));
+  }
   const Op op = op_of(ufunc);
   if (op == Op::add || op == Op::multiply) {
     dtype = dtype_for(out, a, dtype);
