@@ -6,6 +6,8 @@
 
 #include <frit/creation.hpp>
 
+#include "engine/build.hpp"
+
 namespace frit::engine::complex_math {
 namespace {
 
@@ -36,9 +38,9 @@ public:
                  square(real) + square(z.imaginary * scale));
   }
 
-  /// Takes the scale, to the given power, out of a value.
-  Tensor unscale(const Tensor& value, double power) const {
-    return value * by_range(std::exp2(exponent_ * power), 1, std::exp2(-exponent_ * power));
+  /// Takes the scale out of a square root.
+  Tensor unscale(const Tensor& root) const {
+    return root * by_range(std::ldexp(1, exponent_ / 2), 1, std::ldexp(1, -exponent_ / 2));
   }
   Tensor log_of_scale() const {
     return by_range(-exponent_ * std::numbers::ln2, 0, exponent_ * std::numbers::ln2);
@@ -105,9 +107,17 @@ Parts select(const Tensor& condition, const Parts& a, const Parts& b) {
   return {where(condition, a.real, b.real), where(condition, a.imaginary, b.imaginary)};
 }
 
+// As NumPy's vector code does it, which is three times as fast as `hypot`.
 Tensor modulus(const Parts& z) {
-  const ScaledNorm scaled(z);
-  return scaled.unscale(frit::sqrt(scaled.norm), 1);
+  const Tensor width = abs(z.real);
+  const Tensor height = abs(z.imaginary);
+  const Tensor larger = fmax(width, height);
+  const Tensor ratio = minimum(width, height) / larger;
+  const Shape& shape = ratio.shape();
+  const Tensor stretch = make_map({.dtype = ratio.dtype(), .op = Op::multiply_add}, shape,
+                                  edges(edge_to(ratio, shape), edge_to(ratio, shape),
+                                        edge_to(Scalar(1).cast(ratio.dtype()), shape)));
+  return where((larger == infinity) | (width + height == 0), larger, larger * frit::sqrt(stretch));
 }
 
 Parts sign(const Parts& z) {
@@ -131,7 +141,7 @@ Parts sqrt(const Parts& z) {
   const ScaledNorm scaled(z);
   const Tensor height = abs(z.imaginary);
   const Tensor root = frit::sqrt((abs(scaled.real) + frit::sqrt(scaled.norm)) * 0.5);
-  const Tensor larger = where(isinf(height), height, scaled.unscale(root, 0.5));
+  const Tensor larger = where(isinf(height), height, scaled.unscale(root));
   const Tensor smaller = where(isinf(height) | (larger == 0), height, height / (2 * larger));
   const auto [real, imaginary] = select(z.real < 0, {smaller, larger}, {larger, smaller});
   return {real, copysign(imaginary, z.imaginary)};

@@ -151,7 +151,7 @@ public:
   std::vector<T> to_vector() const {
     const Tensor dense = dense_as(dtype_of<T>);
     const T* first = dense.data<const T>();
-    return {first, first + size()};
+    return std::vector<T>(first, first + size());  // with braces, two pointers would be two bools
   }
 
   friend Tensor index(Tensor x, std::span<const Index> indices);

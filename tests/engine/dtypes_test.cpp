@@ -92,7 +92,7 @@ TEST_CASE("a view as another dtype keeps the memory alive, and read-only if it w
   const Tensor bytes = view(array({0x01020304}), uint8);
   CHECK(numbers(bytes) == Numbers{4, 3, 2, 1});
   CHECK_FALSE(view(broadcast_to(bytes, {2, 4}), int8).is_writable());
-  CHECK(numbers(view(bytes, bool_)) == Numbers{1, 1, 1, 1});
+  CHECK(view(bytes, bool_).to_vector<bool>() == std::vector<bool>(4, true));
 }
 
 }  // namespace
