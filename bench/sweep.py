@@ -18,6 +18,7 @@ import time
 import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
@@ -83,14 +84,14 @@ def names_in(texts: Iterable[str]) -> set[str]:
 
 def functions_missing_from(table: Table) -> list[str]:
     reference = subprocess.run([FRIT, "--reference"], capture_output=True, text=True, check=True)
-    known = names_in(call.frit for call in table.calls) | table.untimed
+    known = names_in(call.frit for call in table.calls)
 
     def is_known(function: str) -> bool:
         owner, _, member = function.rpartition(".")
-        is_method = owner in ("ndarray", "Generator")
+        is_method = owner in ("ndarray", "Generator", "ufunc")
         return (
             function in known
-            or f"{owner}.*" in known
+            or any(fnmatchcase(function, pattern) for pattern in table.untimed)
             or (is_method and (member in known or f".{member}" in known))
         )
 

@@ -80,10 +80,14 @@ Operand difference(const Operand& high, const Operand& low) {
   return high.number().as<double>() - low.number().as<double>();
 }
 
+/// The upper 64 of the 96 bits of a product, where `small` is at most 2^32.
+Tensor short_product(const Tensor& words, const Tensor& small) {
+  return upper_half(words) * small + upper_half((words & low_half) * small);
+}
+
 /// The upper 64 bits of a product.
 Tensor high_product(const Tensor& a, const Tensor& b) {
-  const Tensor middle =
-      upper_half(a) * (b & low_half) + upper_half((a & low_half) * (b & low_half));
+  const Tensor middle = short_product(a, b & low_half);
   return upper_half(a) * upper_half(b) + upper_half(middle) +
          upper_half((a & low_half) * upper_half(b) + (middle & low_half));
 }
@@ -203,13 +207,13 @@ Tensor Generator::integers(Operand low, Operand high, const Size& size, DType dt
                            : scalar(static_cast<std::uint64_t>(width));
   Tensor offset;
   if (width <= Wide{1} << 32) {
-    offset =
-        upper_half(upper_half(bits.first) * count + upper_half((bits.first & low_half) * count));
+    offset = upper_half(short_product(bits.first, count));
   } else {
-    const Tensor below = high_product(bits.second, count);
-    Tensor carry = bits.first * count + below < below;
-    // A count of 2^64 has wrapped to 0.
-    offset = where(count == 0, bits.first, high_product(bits.first, count) + std::move(carry));
+    const Tensor below = short_product(count, upper_half(bits.second));
+    offset = high_product(bits.first, count) + (bits.first * count + below < below);
+  }
+  if (width >= Wide{1} << 64) {
+    offset = where(count == 0, bits.first, std::move(offset));  // 2^64 has wrapped to 0
   }
   return with_dtype(std::move(offset) + std::move(low), dtype);
 }

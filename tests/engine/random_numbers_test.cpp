@@ -159,12 +159,12 @@ TEST_CASE("integers are even over any range") {
   CHECK(is_even(full & 15, 16));
 }
 
-TEST_CASE("a wide integer is the whole part of 128 bits times the range") {
+TEST_CASE("a wide integer is the whole part of 96 bits times the range") {
   constexpr std::uint64_t range = 0xd2b7'4407'b1ce'6e93;
   std::vector<std::uint64_t> expected;
   for (std::uint64_t position = 0; position < 2000; ++position) {
     const auto [high, low] = threefry({3, 0}, {position, 0});
-    expected.push_back((__uint128_t{high} * range + (__uint128_t{low} * range >> 64)) >> 64);
+    expected.push_back((__uint128_t{high} * range + (__uint128_t{low >> 32} * range >> 32)) >> 64);
   }
   CHECK((Generator(3).integers(0, range, 2000, uint64).to_vector<std::uint64_t>() == expected));
 }
