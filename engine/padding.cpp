@@ -87,7 +87,11 @@ Tensor pad(Tensor x, const std::vector<Margin>& margins, PadMode mode, const Ope
     fail("pad: {} pairs of widths do not match the shape {}", margins.size(), to_string(x.shape()));
   }
   const Shape original = x.shape();
-  for (int axis = 0; axis < x.ndim(); ++axis) {
+  // Whole padded rows fuse best, but where the corners depend on the order, NumPy's is kept.
+  const bool is_order_free =
+      mode != PadMode::mean && (fill.tensor() == nullptr || fill.tensor()->size() == 1);
+  for (int step = 0; step < x.ndim(); ++step) {
+    const int axis = is_order_free ? x.ndim() - 1 - step : step;
     const auto [before, after] = margins[margins.size() == 1 ? 0 : axis];
     if (before < 0 || after < 0) {
       fail("pad: a width cannot be negative, and is {}", std::min(before, after));

@@ -1,3 +1,7 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
 #include <frit/creation.hpp>
 #include <frit/elementwise.hpp>
 #include <frit/evaluation.hpp>
@@ -21,25 +25,67 @@ using namespace engine;
 constexpr std::int64_t most_compared_members = 32;
 // A table of flags may have this many entries for each element and member.
 constexpr std::int64_t table_entries_per_element = 4;
+// Buckets shorten a search of this many entries, and are worth making for this many values.
+constexpr std::int64_t least_bucketed_entries = 8;
+constexpr std::int64_t least_bucketed_values = 8192;
+constexpr std::int64_t buckets_per_entry = 2;
 
 Tensor look_up(Tensor table, Tensor position) {
   return gather(std::move(table), {std::move(position)}, Bounds::trusted);
 }
 
-/// The last position in the table whose entry passes the test, or 0 if none does. Those that pass
-/// must come first. Every element takes the same steps, so the search runs on whole vectors.
-template <class Test>
-Tensor last_passing(const Tensor& table, const Shape& shape, const Test& passes) {
-  Tensor position = zeros(shape, position_dtype(table.size()));
-  for (std::int64_t candidates = table.size(); candidates > 1; candidates -= candidates / 2) {
-    const Tensor probe = position + candidates / 2;
-    position = where(passes(look_up(table, probe)), probe, std::move(position));
+/// For each value, a run of a sorted table that holds every entry which is not sure to be below or
+/// above it.
+struct Window {
+  Tensor first;
+  std::int64_t length;
+};
+
+/// Cuts the table's range into equal buckets, and notes where each begins. A value's bucket never
+/// falls as the value rises, however it is rounded, so only that bucket's entries are in doubt.
+std::optional<Window> bucket_window(const Tensor& table, const Tensor& values) {
+  const std::vector<double> entries = table.to_vector<double>();
+  const std::int64_t last = buckets_per_entry * table.size() - 1;
+  const double low = entries.front();
+  const double scale = static_cast<double>(last) / (entries.back() - low);
+  if (!(std::isfinite(scale) && scale > 0) || position_dtype(last) != int32) {
+    return std::nullopt;
   }
-  return position;
+  Tensor starts = empty({last + 1}, int32);
+  const std::span buckets(reinterpret_cast<std::int32_t*>(Handle::address(starts)), last + 1);
+  std::ranges::fill(buckets, 0);
+  for (const double entry : entries) {
+    const double place = (entry - low) * scale;
+    ++buckets[place < last ? static_cast<std::int64_t>(std::max(place, 0.0)) : last];
+  }
+  const std::int64_t length = std::ranges::max(buckets);
+  std::exclusive_scan(buckets.begin(), buckets.end(), buckets.begin(), 0);
+
+  const Tensor place = (with_dtype(values, float64) - low) * scale;
+  Tensor bucket = astype(where(place < last, maximum(place, 0), last), int32);
+  return Window{minimum(look_up(std::move(starts), std::move(bucket)), table.size() - length),
+                length};
 }
 
-Tensor table_of(Tensor vector, DType dtype) {
-  return materialize(with_dtype(std::move(vector), dtype));
+/// How many entries of a sorted table pass a test against each value. Those that pass come first.
+/// Every value takes the same steps, so the search runs on whole vectors.
+template <class Test>
+Tensor count_passing(Tensor table, const Tensor& values, const Test& passes) {
+  if (is_complex(table.dtype()) || is_complex(values.dtype())) {
+    refuse_complex(promote_types(table.dtype(), values.dtype()));
+  }
+  Window window{zeros(values.shape(), position_dtype(table.size())), table.size()};
+  if (table.size() >= least_bucketed_entries && !Handle::cell(table)->is_traced &&
+      values.size() >= std::max(table.size(), least_bucketed_values)) {
+    table = table.copy();  // borrowed memory might change, and no longer match its buckets
+    window = bucket_window(table, values).value_or(window);
+  }
+  Tensor count = std::move(window.first);
+  for (std::int64_t answers = window.length + 1; answers > 1; answers -= answers / 2) {
+    const std::int64_t step = answers / 2;
+    count = where(passes(look_up(table(slice(step - 1, _)), count)), count + step, count);
+  }
+  return count;
 }
 
 /// Membership by a table of flags, if the members are integers that lie close together.
@@ -67,11 +113,7 @@ std::optional<Tensor> flag_members(const Tensor& x, const Tensor& members) {
 Tensor searchsorted(Tensor sorted, Operand values, Side side) {
   require_vector("searchsorted: the sorted array", sorted);
   Tensor wanted = asarray(std::move(values));
-  if (sorted.size() == 0) {
-    return Handle::as_result(zeros(wanted.shape(), int64));
-  }
   const DType dtype = promote_types(sorted.dtype(), wanted.dtype());
-  const Tensor table = table_of(std::move(sorted), dtype);
   wanted = with_dtype(std::move(wanted), dtype);
   const auto precedes = [&](const Tensor& entry) {
     if (!is_float(dtype)) {
@@ -80,8 +122,8 @@ Tensor searchsorted(Tensor sorted, Operand values, Side side) {
     return side == Side::left ? ~((entry >= wanted) | isnan(entry))
                               : (entry <= wanted) | isnan(wanted);
   };
-  const Tensor last = last_passing(table, wanted.shape(), precedes);
-  return astype(last + precedes(look_up(table, last)), int64);
+  return Handle::as_result(
+      astype(count_passing(with_dtype(std::move(sorted), dtype), wanted, precedes), int64));
 }
 
 Tensor digitize(Tensor x, Tensor edges, bool right) {
@@ -107,13 +149,13 @@ Tensor interp(Tensor x, Tensor xp, Tensor fp, std::optional<Operand> left,
   }
   const DType dtype = promote_types(fp.dtype(), float64);
   x = with_dtype(std::move(x), float64);
-  xp = table_of(std::move(xp), float64);
-  fp = table_of(std::move(fp), dtype);
+  xp = with_dtype(std::move(xp), float64);
+  fp = with_dtype(std::move(fp), dtype);
 
   Tensor inside = fp(-1);
   if (xp.size() > 1) {
-    const Tensor segment = last_passing(xp(slice(_, -1)), x.shape(),
-                                        [&](Tensor knot) { return std::move(knot) <= x; });
+    const Tensor segment =
+        count_passing(xp(slice(1, -1)), x, [&](Tensor knot) { return std::move(knot) <= x; });
     const Tensor x0 = look_up(xp, segment);
     const Tensor y0 = look_up(fp, segment);
     const Tensor x1 = look_up(xp(slice(1, _)), segment);

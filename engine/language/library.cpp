@@ -30,6 +30,7 @@ constexpr auto tables = std::to_array<std::pair<std::string_view, void (*)(Libra
     {"Random numbers", add_random},
     {"Files, evaluation and help", add_tools},
     {"Methods and attributes", add_methods},
+    {"The Array API standard", add_array_api},
     {"Python's built-ins", add_python},
     {"Python's math module", add_math},
 });
@@ -50,6 +51,17 @@ Binding::Body writing_to_out(Binding::Body body, std::size_t place) {
   };
 }
 
+Binding::Body checking_device(Binding::Body body) {
+  return [body = std::move(body)](Invocation& call) {
+    call.is_converting = false;
+    if (const Value& device = call.arguments.back(); !device.is<None>()) {
+      chosen<bool>("device", to<std::string>(device), {{"cpu", true}});
+    }
+    call.is_converting = true;
+    return body(call);
+  };
+}
+
 Builtin builtin_of(const Row& row) {
   std::string_view shown = row.name;
   shown.remove_prefix(shown.starts_with(python_prefix) ? python_prefix.size() : 0);
@@ -59,9 +71,14 @@ Builtin builtin_of(const Row& row) {
   const std::vector<std::string>& parameters = parsed.signature.parameters;
   const std::size_t out = std::ranges::find(parameters, "out") - parameters.begin();
   Binding::Body body = row.binding.body;
-  if (out < parameters.size() && parameters.size() == row.binding.arity + 1) {
+  std::size_t bound = parameters.size();
+  if (bound > 0 && parameters.back() == "device") {
+    body = checking_device(std::move(body));
+    --bound;
+  }
+  if (out < bound && bound == row.binding.arity + 1) {
     body = writing_to_out(std::move(body), out);
-  } else if (parameters.size() != row.binding.arity) {
+  } else if (bound != row.binding.arity) {
     fail("the binding of {} does not match its parameters", row.name);
   }
   Values defaults;

@@ -30,7 +30,7 @@ enum class Role : std::uint8_t {
 /// constant (`math.exp`) or of another function (`maximum.accumulate`).
 ///
 /// If there is a parameter `out` and the binding takes one argument fewer, the binding does not see
-/// it, and its result is written there.
+/// it, and its result is written there. Nor does it see a last parameter `device`.
 struct Row {
   std::string_view name;
   std::string_view parameters;  ///< as after `def`, with constants for defaults
@@ -83,6 +83,7 @@ private:
 };
 
 // The tables, one for each file in functions/.
+void add_array_api(Library& library);
 void add_complex(Library& library);
 void add_creation(Library& library);
 void add_dtypes(Library& library);

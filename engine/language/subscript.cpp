@@ -134,6 +134,16 @@ Value string_item(const std::string& text, const Value& key) {
   return result;
 }
 
+// Records stand in for the dicts that the Array API standard returns.
+Value record_item(const Record& record, const std::string& key) {
+  for (const auto& [field, value] : record.fields) {
+    if (field == key) {
+      return value;
+    }
+  }
+  fail("this {} has no entry '{}'", record.type_name, key);
+}
+
 void set_list_slice(Values& list, const Slice& bounds, Values items) {
   const Range positions = positions_in(std::ssize(list), bounds);
   if (positions.step == 1) {
@@ -183,6 +193,9 @@ Value get_item(Value container, Value key) {
   }
   if (const std::string* text = container.get<std::string>()) {
     return string_item(*text, key);
+  }
+  if (const Record* record = container.get<Record>(); record != nullptr && key.is<std::string>()) {
+    return record_item(*record, *key.get<std::string>());
   }
   refuse_type(container, "something that can be indexed");
 }

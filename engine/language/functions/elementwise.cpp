@@ -119,7 +119,8 @@ void add_elementwise(Library& library) {
   library.add({
       {"where", "condition, x=None, y=None",
        "x where the condition is true, and y elsewhere; without them, nonzero", where_of},
-      {"astype", "x, dtype, *, copy=True", "x cast to the dtype; floats saturate as integers",
+      {"astype", "x, dtype, *, copy=True, device=None",
+       "x cast to the dtype; floats saturate as integers",
        [](Tensor x, DType dtype, bool copy) {
          return copy || x.dtype() != dtype ? astype(std::move(x), dtype) : std::move(x);
        },

@@ -203,8 +203,8 @@ void add_windows(Library& library) {
 void add_matrices(Library& library) {
   using enum Role;
   library.add({
-      {"eye", "N, M=None, k=0, dtype=None", "ones on diagonal k, and zeros elsewhere",
-       pattern<eye>},
+      {"eye", "N, M=None, k=0, dtype=None, *, device=None",
+       "ones on diagonal k, and zeros elsewhere", pattern<eye>},
       {"identity", "n, dtype=None", "the identity matrix",
        [](std::int64_t size, MaybeDType dtype) { return identity(size, dtype.value_or(float64)); }},
       {"tri", "N, M=None, k=0, dtype=None", "ones at and below diagonal k", pattern<tri>},

@@ -1,6 +1,9 @@
+#include <frit/creation.hpp>
 #include <frit/views.hpp>
 
+#include "engine/cell.hpp"
 #include "engine/language/library.hpp"
+#include "ir/error.hpp"
 
 namespace frit::language {
 namespace {
@@ -8,6 +11,21 @@ namespace {
 // The methods take `x.reshape(2, 3)` as well as `x.reshape((2, 3))`.
 Value packed(Values spread) {
   return spread.size() == 1 ? std::move(spread[0]) : tuple_of(std::move(spread));
+}
+
+Tensor reshaped(Tensor a, const Shape& shape, std::optional<bool> copy) {
+  if (copy == true) {
+    const Shape own = a.shape();
+    a = full(own, std::move(a));
+  }
+  if (copy != false) {
+    return reshape(std::move(a), shape);
+  }
+  Tensor result = reshape(a, shape);
+  if (engine::Handle::cell(result) != engine::Handle::cell(a)) {
+    fail("reshape cannot give the shape {} without a copy", frit::to_string(result.shape()));
+  }
+  return result;
 }
 
 Value common_shape(Values shapes) {
@@ -29,7 +47,8 @@ void add_views(Library& library) {
       {"size", "a, axis=None", "the number of elements, in all or along an axis",
        [](Tensor a, std::optional<int> axis) { return axis ? a.shape(*axis) : a.size(); },
        also_attribute},
-      {"reshape", "a, shape", "the same elements in another shape; one extent may be -1", reshape},
+      {"reshape", "a, shape, *, copy=None",
+       "the same elements in another shape; one extent may be -1", reshaped},
       {"ndarray.reshape", "a, *shape", "the same elements in another shape; one extent may be -1",
        [](Tensor a, Values shape) {
          return reshape(std::move(a), to<Dims>(packed(std::move(shape))));
