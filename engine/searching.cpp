@@ -184,7 +184,9 @@ Tensor isin(Tensor x, Tensor members) {
   if (std::optional<Tensor> flags = flag_members(x, members)) {
     return std::move(*flags);
   }
-  return any(std::move(x)(ellipsis, newaxis) == std::move(members), -1);
+  const Tensor table = sort(std::move(members));
+  const auto is_at_most = [&](Tensor entry) { return std::move(entry) <= x; };
+  return look_up(table, count_passing(table(slice(1, _)), x, is_at_most)) == x;
 }
 
 }  // namespace frit
