@@ -4,6 +4,7 @@
 #include <frit/creation.hpp>
 #include <frit/elementwise.hpp>
 
+#include "engine/axis.hpp"
 #include "engine/build.hpp"
 #include "engine/pairs.hpp"
 #include "engine/promotion.hpp"
@@ -14,10 +15,6 @@ namespace frit {
 namespace {
 
 using namespace engine;
-
-Tensor counting(std::int64_t count) {
-  return make_map({.dtype = int64}, {count}, edges(edge_to_iota(int64, {1})));
-}
 
 /// Makes a tensor whose axes lie in memory in the same order as those of `model`.
 template <class Make>
@@ -125,11 +122,11 @@ Tensor arange(Scalar start, Scalar stop, Scalar step, std::optional<DType> dtype
   if (is_integer(result)) {
     const auto difference =
         static_cast<std::int64_t>(second.as<std::uint64_t>() - first.as<std::uint64_t>());
-    return with_dtype(counting(length) * difference + first.as<std::int64_t>(), result);
+    return with_dtype(positions(length) * difference + first.as<std::int64_t>(), result);
   }
   const DType working = promote_types(result, float32);
   return with_dtype(
-      astype(counting(length), working) * (second.as<double>() - first.as<double>()) + first,
+      astype(positions(length), working) * (second.as<double>() - first.as<double>()) + first,
       result);
 }
 
@@ -138,9 +135,9 @@ Tensor linspace(double start, double stop, std::int64_t count, bool endpoint, DT
     fail("linspace: the number of samples cannot be negative, and is {}", count);
   }
   const std::int64_t intervals = std::max<std::int64_t>(endpoint ? count - 1 : count, 1);
-  Tensor samples = counting(count) * ((stop - start) / static_cast<double>(intervals)) + start;
+  Tensor samples = positions(count) * ((stop - start) / static_cast<double>(intervals)) + start;
   if (endpoint && count > 1) {
-    samples = where(counting(count) == count - 1, stop, std::move(samples));
+    samples = where(positions(count) == count - 1, stop, std::move(samples));
   }
   return with_dtype(is_integer(dtype) ? floor(std::move(samples)) : std::move(samples), dtype);
 }

@@ -8,6 +8,7 @@
 #include <frit/elementwise.hpp>
 #include <frit/evaluation.hpp>
 
+#include "engine/axis.hpp"
 #include "engine/build.hpp"
 #include "engine/pairs.hpp"
 #include "engine/shape.hpp"
@@ -21,12 +22,6 @@ using ir::Primitive;
 
 // Beyond this many, copying the pieces into place takes less time than planning to fuse them.
 constexpr std::size_t most_lazy_pieces = 32;
-
-Tensor along(Tensor x, int axis, Slice range) {
-  std::vector<Index> indices(axis, Slice{});
-  indices.emplace_back(range);
-  return index(std::move(x), indices);
-}
 
 /// A balanced tree of joins.
 Tensor join_halves(std::span<Tensor> pieces, int axis) {
@@ -137,7 +132,7 @@ Tensor join(std::vector<Tensor> pieces, int axis) {
   std::int64_t begin = 0;
   for (Tensor& piece : pieces) {
     const std::int64_t end = begin + piece.shape(axis);
-    along(result, axis, slice(std::exchange(begin, end), end)).assign(std::move(piece));
+    index_along(result, axis, slice(std::exchange(begin, end), end)).assign(std::move(piece));
   }
   return result;
 }
@@ -212,7 +207,7 @@ Tensor scan(const ir::SharedReducer& reducer, std::vector<Tensor> operands, int 
   Tensor result = transpose(Handle::whole(make_pending(std::move(definition), std::move(reads)),
                                           ir::permute(shape, order)),
                             inverse(order));
-  return is_single ? copy_of(along(std::move(result), axis, slice(_, 1)), reducer->dtype())
+  return is_single ? copy_of(index_along(std::move(result), axis, slice(_, 1)), reducer->dtype())
                    : result;
 }
 

@@ -38,6 +38,14 @@ class Command(unittest.TestCase):
         self.assertEqual(run.returncode, status)
         self.assertIn(cause, run.stderr)
 
+    def test_the_reference_page_is_current(self) -> None:
+        page = Path(__file__).parents[2] / "docs" / "reference.md"
+        self.assertEqual(
+            self.frit("--reference").stdout.splitlines(),
+            page.read_text().splitlines(),
+            "run `frit --reference > docs/reference.md`",
+        )
+
     def test_e_prints_a_last_expression(self) -> None:
         self.assert_prints(self.frit("-e", "1; sum(arange(10))"), "45\n")
         self.assert_prints(self.frit("-e", "print(1)"), "1\n")

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <frit/creation.hpp>
 #include <frit/elementwise.hpp>
 #include <frit/indexing.hpp>
@@ -96,17 +98,13 @@ Value histogram_of(Tensor a, Value bins, const std::optional<Values>& range, boo
   return tuple_of_tensors({std::move(counts), std::move(edges)});
 }
 
-void add_at(Library& library, const OpInfo& row) {
-  const auto body = [&row](Invocation& call) {
-    const Tensor target = destination_of(call.next<Value>());
-    Selection selection = selection_of(target, call.next<Value>());
-    auto value = call.next<std::optional<Operand>>();
-    call.is_converting = false;
-    apply_at(row.op, std::move(selection), std::move(value));
-    return Value(None{});
-  };
-  library.add({{fmt::format("{}.at", row.name), "a, indices, b=None",
-                "updates a[indices] in place, as often as each index occurs", Binding(3, body)}});
+void update_at(const Value& ufunc, const Value& a, Value indices, std::optional<Operand> value) {
+  const Builtin* function = ufunc.get<Builtin>();
+  const auto row = std::ranges::find(op_table(), function->path, &OpInfo::name);
+  if (row == op_table().end() || row->arity > 2) {
+    fail("frit has no {}.at", function->signature.function);
+  }
+  apply_at(row->op, selection_of(destination_of(a), std::move(indices)), std::move(value));
 }
 
 }  // namespace
@@ -131,6 +129,8 @@ void add_indexing(Library& library) {
        [](const Value& a, Tensor indices, Operand values, MaybeAxis axis) {
          put_along_axis(destination_of(a), std::move(indices), std::move(values), axis);
        }},
+      {"ufunc.at", "ufunc, a, indices, b=None",
+       "updates a[indices] in place, as often as each index occurs: add.at(a, k, 1)", update_at},
       {"copyto", "dst, src, *, where=True", "writes src into dst, where the mask is true", copy_to},
       {"select", "condlist, choicelist, default=0",
        "at each place, the choice of the first condition that holds", selected},
@@ -169,11 +169,6 @@ void add_indexing(Library& library) {
       {"histogram", "a, bins=10, range=None, density=False, weights=None",
        "the counts and the edges, given a number of equal bins or the edges", histogram_of},
   });
-  for (const OpInfo& row : op_table()) {
-    if (row.rule != TypeRule::internal && row.arity <= 2) {
-      add_at(library, row);
-    }
-  }
 }
 
 }  // namespace frit::language
