@@ -26,6 +26,21 @@ bool is_barrier(Reason reason) {
   return reason >= Reason::partial;
 }
 
+/// The shape whose axes split those of both, if the two have one size and there is such a shape.
+std::optional<Shape> common_refinement(const Shape& a, const Shape& b) {
+  std::set<std::int64_t, std::greater<>> strides{a.product()};
+  for (const Dims& each : {c_order_strides(a), c_order_strides(b)}) {
+    strides.insert(each.begin(), each.end());
+  }
+  Shape shape;
+  for (auto outer = strides.begin(), inner = std::next(outer); inner != strides.end();
+       outer = inner++) {
+    shape.push_back(*outer / *inner);
+  }
+  const bool is_exact = a.product() == b.product() && shape.product() == a.product();
+  return is_exact ? std::optional(shape) : std::nullopt;
+}
+
 class Fuser {
 public:
   Fuser(const Graph& graph, Specialization specialization)
@@ -218,6 +233,24 @@ private:
     return placement;
   }
 
+  /// The same root with its loops split to follow a reshaped operand, if that spares a barrier.
+  std::optional<Placement> place_split(const Placement& whole) const {
+    const auto reshaped =
+        std::ranges::find(whole.barriers, Reason::reshaped, &std::pair<NodeId, Reason>::second);
+    const Node& node = graph_.nodes[whole.root.node];
+    if (reshaped == whole.barriers.end() || whole.cuts || node.reducer || node.scatters()) {
+      return std::nullopt;
+    }
+    const auto shape =
+        common_refinement(whole.root.shape, graph_.nodes[reshaped->first].kept_shape());
+    if (!shape) {
+      return std::nullopt;
+    }
+    Placement split = place({whole.root.node, *shape, first_axes(shape->size())}, 1);
+    const bool is_better = !split.cuts && split.barriers.size() < whole.barriers.size();
+    return is_better ? std::optional(std::move(split)) : std::nullopt;
+  }
+
   Placement place_whole(NodeId id) const {
     const Node& node = graph_.nodes[id];
     const Shape shape = loop_shape(node);
@@ -230,6 +263,9 @@ private:
                   root.order.end());
     }
     Placement best = place(root, 1);
+    if (std::optional<Placement> split = place_split(best)) {
+      return std::move(*split);
+    }
     if (!std::ranges::is_sorted(best.better_order) && !best.cuts) {
       root.order = best.better_order;
       Placement reordered = place(root, 1);
