@@ -199,6 +199,16 @@ def expm1_polynomial(form: Format) -> Numbers:
     )
 
 
+def sinh_polynomial(form: Format) -> Numbers:
+    """sinh(r) = r + r^3 P(r^2) for |r| <= ln(2) / 2."""
+    return fit_odd(form, form.choose(3, 5), 1.002 * mp.ln2 / 2, mp.sinh, [1])
+
+
+def cosh_polynomial(form: Format) -> Numbers:
+    """cosh(r) = 1 + r^2 P(r^2) for |r| <= ln(2) / 2."""
+    return fit_odd(form, form.choose(3, 5), 1.002 * mp.ln2 / 2, lambda r: r * mp.cosh(r), [1])
+
+
 def log_of_ratio(s: Real) -> Real:
     return 2 * mp.atanh(s / 2)
 
@@ -216,6 +226,17 @@ def precise_log_polynomial(form: Format) -> Numbers:
 def sin_polynomial(form: Format) -> Numbers:
     """sin(r) = r + r^3 P(r^2) for |r| a little beyond pi / 2."""
     return fit_odd(form, form.choose(4, 8), mp.pi / 2 + form.choose(0.004, 0.001), mp.sin, [1])
+
+
+def cot_polynomial(form: Format) -> Numbers:
+    """r cot(r) = 1 + r^2 P(r^2) for |r| a little beyond pi / 4."""
+    limit = mp.pi / 4 + form.choose(0.004, 0.001)
+    return fit_odd(form, form.choose(4, 9), limit, lambda r: r * r * mp.cot(r), [1])
+
+
+def cbrt_polynomial(form: Format) -> Numbers:
+    """cbrt(1 + d) = 1 + d P(d) for d in [-0.1, 0.13]."""
+    return fit(form, form.choose(5, 12), (-0.1, 0.13), lambda d: (mp.cbrt(1 + d) - 1) / d, abs)
 
 
 def arctan_polynomial(form: Format) -> Numbers:
@@ -270,9 +291,13 @@ DEFINITIONS: list[Callable[[Format], Numbers]] = [
     exp_table,
     exp_table_polynomial,
     expm1_polynomial,
+    sinh_polynomial,
+    cosh_polynomial,
     log_polynomial,
     precise_log_polynomial,
     sin_polynomial,
+    cot_polynomial,
+    cbrt_polynomial,
     arctan_polynomial,
     tanh_pieces,
     erf_pieces,

@@ -87,6 +87,24 @@ inline constexpr Numbers expm1_polynomial{
         0x1.71de77643d052p-19, 0x1.28a30eba40711p-22, 0x1.ae876a91a50a9p-26},
 };
 
+/// sinh(r) = r + r^3 P(r^2) for |r| <= ln(2) / 2.
+inline constexpr Numbers sinh_polynomial{
+    // The relative error is 2^-34.1.
+    .for_float32 = {0x1.555556p-3, 0x1.110fep-7, 0x1.a29386p-13},
+    // The relative error is 2^-61.7.
+    .for_float64 = {0x1.5555555555559p-3, 0x1.111111110f638p-7, 0x1.a01a01b017414p-13,
+        0x1.71ddf7cccce66p-19, 0x1.af5fb94b01dc2p-26},
+};
+
+/// cosh(r) = 1 + r^2 P(r^2) for |r| <= ln(2) / 2.
+inline constexpr Numbers cosh_polynomial{
+    // The relative error is 2^-33.2.
+    .for_float32 = {0x1p-1, 0x1.5554e4p-5, 0x1.6d5182p-10},
+    // The relative error is 2^-58.0.
+    .for_float64 = {0x1.000000000000cp-1, 0x1.555555554fdd8p-5, 0x1.6c16c18619288p-10,
+        0x1.a01995777802cp-16, 0x1.28b1434b67ab4p-22},
+};
+
 /// log((2 + s) / (2 - s)) = s + s^3 P(s^2) for |s| <= 0.4.
 inline constexpr Numbers log_polynomial{
     // The relative error is 2^-28.4.
@@ -114,6 +132,27 @@ inline constexpr Numbers sin_polynomial{
     .for_float64 = {-0x1.5555555555555p-3, 0x1.11111111110c9p-7, -0x1.a01a01a014ea9p-13,
         0x1.71de3a52a9f9p-19, -0x1.ae6454d8dae6dp-26, 0x1.6123ce24fe5b9p-33, -0x1.ae43ce92c167ep-41,
         0x1.883a63ea91ddap-49},
+};
+
+/// r cot(r) = 1 + r^2 P(r^2) for |r| a little beyond pi / 4.
+inline constexpr Numbers cot_polynomial{
+    // The relative error is 2^-27.3.
+    .for_float32 = {-0x1.555542p-2, -0x1.6c28e2p-6, -0x1.12c238p-9, -0x1.044c46p-12},
+    // The relative error is 2^-57.2.
+    .for_float64 = {-0x1.555555555556bp-2, -0x1.6c16c16c1162fp-6, -0x1.1566abc3bcd74p-9,
+        -0x1.bbd776bd3f73p-13, -0x1.66a96a34ca379p-16, -0x1.2272b6b833ac6p-19,
+        -0x1.d8c4d403d4109p-23, -0x1.693367d7a5d2cp-26, -0x1.aa95fe05bcb3ep-29},
+};
+
+/// cbrt(1 + d) = 1 + d P(d) for d in [-0.1, 0.13].
+inline constexpr Numbers cbrt_polynomial{
+    // The relative error is 2^-28.9.
+    .for_float32 = {0x1.555552p-2, -0x1.c71b1p-4, 0x1.f9dc54p-5, -0x1.5416ccp-5, 0x1.d3309p-6},
+    // The relative error is 2^-59.3.
+    .for_float64 = {0x1.5555555555555p-2, -0x1.c71c71c71c878p-4, 0x1.f9add3c0cb3bp-5,
+        -0x1.511e8d2a58507p-5, 0x1.ee71134a1e256p-6, -0x1.8090d8e7cfdbdp-6, 0x1.3750b8a6e90efp-6,
+        -0x1.036be9b92f845p-6, 0x1.b9ea3a07e8b8ep-7, -0x1.805690b04aaafp-7, 0x1.581f1431228f5p-7,
+        -0x1.06c4fa13960efp-7},
 };
 
 /// arctan(t) = t + t^3 P(t^2) for |t| <= 1.

@@ -65,6 +65,23 @@ ReducedExpm1 reduce_expm1(const Value& x) {
   return {std::move(n), multiply_add(r * r, polynomial(r, expm1_polynomial), r)};
 }
 
+/// (exp(x) + sign * exp(-x)) / 2, for an x that is not negative.
+Value hyperbolic(const Value& x, double sign) {
+  const Value limited = at_most(x, saturating_exponent(x) * ln2);
+  const Rounded n = round_product(limited, log2e);
+  const Value r = subtract_multiple(limited, n.value, ln2_terms);
+  // This is 2^(n - 1) * (exp(r) + sign * 4^-n * exp(-r)). Gathering the cosh(r) and the sinh(r) of
+  // both terms avoids a division, and the cancellation near zero.
+  const Value decay_steps = round_product(at_most(n.value, fraction_bits(x.dtype)), -2).steps;
+  const Value decay = power_of_two(decay_steps, x.dtype);
+  const Value of_cosh = multiply_add(decay, sign, 1);
+  const Value of_sinh = multiply_add(decay, -sign, 1);
+  const Value square = r * r;
+  const Value even = multiply_add(of_cosh * square, polynomial(square, cosh_polynomial), of_cosh);
+  const Value sum = multiply_add(of_sinh, odd_series(r, sinh_polynomial), even);
+  return scale(sum, {n.value - 1, n.steps - 1});
+}
+
 }  // namespace
 
 Value exp(const Value& x) {
@@ -101,6 +118,14 @@ Value expm1(const Value& x) {
   const Value half_power = power_of_two(n.steps - 1, x.dtype);
   const Value half = multiply_add(half_power, fraction, half_power - 0.5);
   return copy_sign(select(n.value == 0, fraction, half + half), x);
+}
+
+Value sinh(const Value& x) {
+  return flip_sign(hyperbolic(abs(x), -1), x);
+}
+
+Value cosh(const Value& x) {
+  return hyperbolic(abs(x), 1);
 }
 
 Value tanh(const Value& x) {

@@ -20,6 +20,8 @@ Value exp(const Value& x);
 Value exp(const Extended& x);
 Value exp2(const Value& x);
 Value expm1(const Value& x);
+Value sinh(const Value& x);
+Value cosh(const Value& x);
 Value tanh(const Value& x);
 
 // logarithm.cpp
@@ -27,13 +29,20 @@ Value log(const Value& x);
 Value log2(const Value& x);
 Value log10(const Value& x);
 Value log1p(const Value& x);
+Value arcsinh(const Value& x);
+Value arccosh(const Value& x);
+Value arctanh(const Value& x);
 Value pow(const Value& x, const Value& y);
 
 // trigonometry.cpp
 Value sin(const Value& x);
 Value cos(const Value& x);
+Value tan(const Value& x);
 Value arctan(const Value& x);
 Value arctan2(const Value& y, const Value& x);
+
+// cbrt.cpp
+Value cbrt(const Value& x);
 
 // erf.cpp
 Value erf(const Value& x);
@@ -41,12 +50,6 @@ Value erf(const Value& x);
 // library.cpp
 /// Calls SLEEF, whose names give a function's error bound as in "u10" for 1.0 ULP.
 Value sleef(std::string_view function, std::string_view bound, llvm::ArrayRef<Value> operands);
-Value tan(const Value& x);
-Value sinh(const Value& x);
-Value cosh(const Value& x);
-Value arcsinh(const Value& x);
-Value arccosh(const Value& x);
-Value arctanh(const Value& x);
 Value gammaln(const Value& x);
 
 }  // namespace frit::codegen::math

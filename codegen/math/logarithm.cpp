@@ -76,6 +76,20 @@ Value natural_log(const Decomposed& x) {
   return exponent * ln2[0] + (f + (s * factor + exponent * ln2[1]));
 }
 
+/// 1 + x for an x that is not negative, unrounded wherever the logarithm would magnify the error.
+Decomposed one_plus(const Value& x) {
+  const auto [exponent, fraction] = decompose(x + 1);
+  const Value halved = multiply_add(x, 0.5, -0.5);
+  return {exponent, select(exponent == 0, x, select(exponent == 1, halved, fraction))};
+}
+
+/// log(1 + excess), where 1 + excess tends to 2x and may have overflowed on the way.
+Value inverse_hyperbolic(const Value& x, const Value& excess) {
+  const Value huge = x > 0x1p60;
+  const auto [exponent, fraction] = one_plus(select(huge, x, excess));
+  return natural_log({select(huge, exponent + 1, exponent), fraction});
+}
+
 /// a * b + c where the two nearly cancel, so that the product's rounding error must not be lost.
 Value exact_multiply_add(const Value& a, const Value& b, const Value& c) {
   if (target_of(a).has_fma()) {
@@ -166,6 +180,23 @@ Value log1p(const Value& x) {
   // Near zero x is itself the fraction. Elsewhere, rounding 1 + x costs little over a ULP.
   const auto [exponent, fraction] = decompose(x + 1);
   return copy_sign(natural_log({exponent, select(exponent == 0, x, fraction)}), x);
+}
+
+Value arcsinh(const Value& x) {
+  const Value size = abs(x);
+  const Value ratio = size / (sqrt(multiply_add(x, x, 1)) + 1);
+  return flip_sign(inverse_hyperbolic(size, multiply_add(ratio, size, size)), x);
+}
+
+Value arccosh(const Value& x) {
+  // The limit keeps the root's operand negative for every x below 1.
+  const Value t = at_least(x, 0) - 1;
+  return inverse_hyperbolic(x, t + sqrt(multiply_add(t, t, t + t)));
+}
+
+Value arctanh(const Value& x) {
+  const Value size = abs(x);
+  return natural_log(one_plus((size + size) / (1 - size))) * copy_sign(0.5, x);
 }
 
 Value pow(const Value& x, const Value& y) {

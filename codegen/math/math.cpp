@@ -32,7 +32,7 @@ Value on_registers(Op op, llvm::ArrayRef<Value> operands) {
     case Op::arcsinh: return arcsinh(x);
     case Op::arccosh: return arccosh(x);
     case Op::arctanh: return arctanh(x);
-    case Op::cbrt: return sleef("cbrt", "u10", x);
+    case Op::cbrt: return cbrt(x);
     case Op::erf: return erf(x);
     case Op::erfc: return sleef("erfc", "u15", x);
     case Op::gammaln: return gammaln(x);

@@ -52,6 +52,22 @@ Value cos(const Value& x) {
   return unless_huge(x, usual, "cos");
 }
 
+Value tan(const Value& x) {
+  const Value size = abs(x);
+  if (!target_of(x).has_fma()) {
+    // The longer reduction would round too often. SLEEF can lose a subnormal's last bit and sign.
+    return select(size < 0x1p-30, x, sleef("tan", "u10", x));
+  }
+  const Rounded turns = round_product(size, inv_pi, 0.5);
+  const Value r = subtract_multiple(size, turns.value, pi_terms);
+  // r cot(r) has its poles twice as far out as tan(r), and so needs a much shorter polynomial.
+  const Value square = r * r;
+  const Value r_cot = multiply_add(square, polynomial(square, cot_polynomial), 1);
+  const Value near_pole = (turns.steps & 1) != 0;
+  const Value usual = select(near_pole, -r_cot, r) / select(near_pole, r, r_cot);
+  return unless_huge(x, flip_sign(usual, x), "tan");
+}
+
 Value arctan(const Value& x) {
   const Value size = abs(x);
   const Value steep = size > 1;

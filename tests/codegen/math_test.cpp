@@ -43,22 +43,22 @@ const std::vector<Function> functions{
     {Op::log1p, {{-1, 2}}},
     {Op::sin, {{-7, 7}, {0, 5000}, {0, 1e5}, {0, 1e7}, {0, 2e12}}, {-1, 1}},
     {Op::cos, {{-7, 7}, {0, 5000}, {0, 1e5}, {0, 1e7}, {0, 2e12}}, {-1, 1}},
-    {Op::tan, {{-7, 7}}},
+    {Op::tan, {{-7, 7}, {0, 5000}, {0, 1e5}, {0, 1e7}, {0, 2e12}}},
     {Op::arcsin, {{-1, 1}}, {-pi / 2, pi / 2}},
     {Op::arccos, {{-1, 1}}, {0, pi}},
     {Op::arctan, {{-3, 3}}, {-pi / 2, pi / 2}},
     {Op::arctan2, {{-3, 3}}, {-pi, pi}},
     {Op::hypot, {{-3, 3}, {0, 1e-38}, {0, 1e-308}}, {0, infinity}},
-    {Op::sinh, {{-3, 3}, {87, 90}, {708, 711}}},
-    {Op::cosh, {{-3, 3}, {87, 90}, {708, 711}}, {1, infinity}},
+    {Op::sinh, {{-3, 3}, {0.3, 0.5}, {0, 40}, {87, 90}, {708, 711}}},
+    {Op::cosh, {{-3, 3}, {0, 40}, {87, 90}, {708, 711}}, {1, infinity}},
     {Op::tanh, {{-1, 1}, {0, 20}}, {-1, 1}},
-    {Op::arcsinh, {{-3, 3}}},
-    {Op::arccosh, {{1, 3}}, {0, infinity}},
-    {Op::arctanh, {{-1, 1}}},
-    {Op::cbrt, {{-9, 9}}},
+    {Op::arcsinh, {{-3, 3}, {0, 0.6}, {0, 100}}},
+    {Op::arccosh, {{1, 3}, {1, 1.15}, {1, 1.001}, {-100, 100}}, {0, infinity}},
+    {Op::arctanh, {{-1, 1}, {0, 0.3}, {0.999, 1.001}}},
+    {Op::cbrt, {{-9, 9}, {0, 1e-37}, {0, 1e-307}}},
     {Op::erf, {{-1.5, 1.5}, {0, 6.5}}, {-1, 1}},
     {Op::erfc, {{-6, 11}, {0, 28}}, {0, 2}},
-    {Op::gammaln, {{0, 4}, {0.99, 1.01}, {1.99, 2.01}, {-20, 20}}},
+    {Op::gammaln, {{0, 4}, {0.99, 1.01}, {1.99, 2.01}, {-20, 20}, {-5, 0}, {-3, -2}, {-1e7, 0}}},
     {Op::power, {{0, 4}, {-20, 20}}},
 };
 
@@ -146,7 +146,7 @@ TEST_CASE("math functions are within their error bounds and ranges") {
   }
 }
 
-TEST_CASE("math: sin and cos are accurate next to multiples of pi / 2") {
+TEST_CASE("math: sin, cos and tan are accurate next to multiples of pi / 2") {
   for (const DType dtype : {float32, float64}) {
     Column arguments;
     for (std::int64_t multiple = 1; multiple >> 43 == 0;
@@ -154,7 +154,7 @@ TEST_CASE("math: sin and cos are accurate next to multiples of pi / 2") {
       const long double nearby = multiple * std::numbers::pi_v<long double> / 2;
       arguments.push_back(Scalar(static_cast<double>(nearby)).cast(dtype));
     }
-    for (const Op op : {Op::sin, Op::cos}) {
+    for (const Op op : {Op::sin, Op::cos, Op::tan}) {
       check_accuracy(function_of(op), call_of(op, dtype), {arguments});
     }
   }
@@ -218,6 +218,12 @@ TEST_CASE("math: results that people expect to be whole are") {
       powers_of_ten.push_back({std::pow(10.0, exponent), static_cast<double>(exponent)});
     }
     check_whole(Op::log10, dtype, powers_of_ten);
+    std::vector<std::vector<double>> cubes;
+    for (int root = -256; root <= 256; ++root) {
+      cubes.push_back({std::pow(root, 3), static_cast<double>(root)});
+    }
+    check_whole(Op::cbrt, dtype, cubes);
+    check_whole(Op::cosh, dtype, {{0, 1}});
     check_whole(Op::log2, dtype, {{1, 0}, {8, 3}, {0x1p-140, -140}});
     check_whole(Op::exp2, dtype, {{0, 1}, {3, 8}, {-140, 0x1p-140}});
     check_whole(Op::exp, dtype, {{0, 1}});
