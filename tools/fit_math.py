@@ -141,6 +141,16 @@ def fit_exp(form: Format, count: int, steps: int) -> Numbers:
     return fit(form, count, (-limit, limit), lambda r: mp.expm1(r) / r, lambda r: r / mp.exp(r))
 
 
+def fit_expm1(form: Format, count: int, limit: Real) -> Numbers:
+    return fit(
+        form,
+        count,
+        (-limit, limit),
+        lambda r: (mp.expm1(r) - r) / r**2,
+        lambda r: r**2 / mp.expm1(r),
+    )
+
+
 def ln2_terms(form: Format) -> Numbers:
     """ln 2 as two terms. The first is short, so that its product with an exponent is exact."""
     return split_for_exponent(form, mp.ln2)
@@ -182,6 +192,17 @@ def exp_table(form: Format) -> Numbers:
     return Numbers([rounded(2 ** (mp.mpf(i) / size), form.precision) for i in range(size)])
 
 
+def exp_table_errors(form: Format) -> Numbers:
+    """What rounding took from each entry of that table."""
+    size, bits = form.table_size, form.precision
+    return Numbers([split(2 ** (mp.mpf(i) / size), bits, bits).values[1] for i in range(size)])
+
+
+def precise_exp_table_polynomial(form: Format) -> Numbers:
+    """exp(r) = 1 + r + r^2 P(r) for |r| <= ln(2) / 2n."""
+    return fit_expm1(form, form.choose(2, 6), 1.05 * mp.ln2 / (2 * form.table_size))
+
+
 def exp_table_polynomial(form: Format) -> Numbers:
     """exp(r) = 1 + r P(r) for |r| <= ln(2) / 2n."""
     return fit_exp(form, form.choose(2, 6), form.table_size)
@@ -189,14 +210,7 @@ def exp_table_polynomial(form: Format) -> Numbers:
 
 def expm1_polynomial(form: Format) -> Numbers:
     """expm1(r) = r + r^2 P(r) for |r| <= ln(2) / 2."""
-    limit = 1.002 * mp.ln2 / 2
-    return fit(
-        form,
-        form.choose(5, 10),
-        (-limit, limit),
-        lambda r: (mp.expm1(r) - r) / r**2,
-        lambda r: r**2 / mp.expm1(r),
-    )
+    return fit_expm1(form, form.choose(5, 10), 1.002 * mp.ln2 / 2)
 
 
 def sinh_polynomial(form: Format) -> Numbers:
@@ -221,6 +235,25 @@ def log_polynomial(form: Format) -> Numbers:
 def precise_log_polynomial(form: Format) -> Numbers:
     """log((2 + s) / (2 - s)) = s + s^3 / 12 + s^5 P(s^2) for |s| <= 0.4."""
     return fit_odd(form, form.choose(3, 8), 0.4, log_of_ratio, [1, mp.mpf(1) / 12])
+
+
+def log_table(form: Format) -> Numbers:
+    """Columns of c and of -log(c) as two terms, for the m in [0.75, 1.5) nearest each i / 40."""
+    if form.name != "float32":
+        return Numbers([])
+    # Row i % 32 serves i. With six bits in c, m c - 1 is exact while it is below 1 / 32.
+    factors = [rounded(mp.mpf(40) / (30 + (row - 30) % 32), 6) for row in range(form.table_size)]
+    terms = [split_for_exponent(form, -mp.log(factor)).values for factor in factors]
+    return Numbers([*factors, *(pair[k] for k in range(2) for pair in terms)])
+
+
+def log_table_polynomial(form: Format) -> Numbers:
+    """log(1 + z) = z - z^2 / 2 + z^3 P(z) for |z| <= 1 / 32."""
+    if form.name != "float32":
+        return Numbers([])
+    return fit(
+        form, 3, (-1 / 32, 1 / 32), lambda z: (mp.log1p(z) - z + z * z / 2) / z**3, lambda z: z * z
+    )
 
 
 def sin_polynomial(form: Format) -> Numbers:
@@ -289,12 +322,16 @@ DEFINITIONS: list[Callable[[Format], Numbers]] = [
     twelfth_terms,
     exp_polynomial,
     exp_table,
+    exp_table_errors,
+    precise_exp_table_polynomial,
     exp_table_polynomial,
     expm1_polynomial,
     sinh_polynomial,
     cosh_polynomial,
     log_polynomial,
     precise_log_polynomial,
+    log_table,
+    log_table_polynomial,
     sin_polynomial,
     cot_polynomial,
     cbrt_polynomial,

@@ -68,6 +68,31 @@ inline constexpr Numbers exp_table{
         0x1.ae89f995ad3adp+0, 0x1.c199bdd85529cp+0, 0x1.d5818dcfba487p+0, 0x1.ea4afa2a490dap+0},
 };
 
+/// What rounding took from each entry of that table.
+inline constexpr Numbers exp_table_errors{
+    .for_float32 = {0x0p+0, -0x1.9d4f52p-25, 0x1.9f3122p-25, -0x1.fdb496p-25, -0x1.c15742p-27,
+        -0x1.d2e8cap-25, 0x1.ceac48p-25, -0x1.5c0424p-25, 0x1.4636e2p-25, -0x1.18aac6p-25,
+        0x1.824684p-25, 0x1.8624b4p-30, -0x1.593abcp-25, -0x1.2c561p-25, -0x1.5bd5ecp-27,
+        -0x1.f8b55p-25, 0x1.9fcef4p-26, 0x1.1d8beep-25, -0x1.829fdp-25, -0x1.accc7cp-26,
+        0x1.15506ep-27, -0x1.e64744p-25, 0x1.51f848p-27, -0x1.b83b54p-25, -0x1.a94b14p-26,
+        -0x1.a09438p-25, -0x1.3d56b2p-27, -0x1.8837ccp-27, -0x1.822dbcp-27, -0x1.908c94p-25,
+        0x1.52486cp-27, -0x1.246ebp-26},
+    .for_float64 = {0x0p+0, 0x1.8a62e4adc610bp-54, -0x1.19041b9d78a76p-55, 0x1.9b07eb6c70573p-54,
+        0x1.6f46ad23182e4p-55, 0x1.ada0911f09ebcp-55, 0x1.d4397afec42e2p-56, 0x1.6324c054647adp-54,
+        -0x1.bdd3413b26456p-54, -0x1.41577ee04992fp-55, 0x1.6e9f156864b27p-54,
+        0x1.c7c46b071f2bep-56, 0x1.7a1cd345dcc81p-54, 0x1.11065895048ddp-55, 0x1.2ed02d75b3707p-55,
+        -0x1.e9c23179c2893p-54},
+};
+
+/// exp(r) = 1 + r + r^2 P(r) for |r| <= ln(2) / 2n.
+inline constexpr Numbers precise_exp_table_polynomial{
+    // The relative error is 2^-26.0.
+    .for_float32 = {0x1.000088p-1, 0x1.5555a2p-3},
+    // The relative error is 2^-59.4.
+    .for_float64 = {0x1.0000000000003p-1, 0x1.5555555555549p-3, 0x1.5555555492402p-5,
+        0x1.11111111f7d48p-7, 0x1.6c183cea612a2p-10, 0x1.a019b06eebbd8p-13},
+};
+
 /// exp(r) = 1 + r P(r) for |r| <= ln(2) / 2n.
 inline constexpr Numbers exp_table_polynomial{
     // The relative error is 2^-24.1.
@@ -122,6 +147,33 @@ inline constexpr Numbers precise_log_polynomial{
     .for_float64 = {0x1.9999999999968p-7, 0x1.2492492498d2cp-9, 0x1.c71c71bc7a712p-12,
         0x1.745d1bc1cb832p-14, 0x1.3b12994d9dd74p-16, 0x1.1139fe447bc93p-18, 0x1.dad378e4988d1p-21,
         0x1.0174271aace61p-22},
+};
+
+/// Columns of c and of -log(c) as two terms, for the m in [0.75, 1.5) nearest each i / 40.
+inline constexpr Numbers log_table{
+    .for_float32 = {0x1.4p+0, 0x1.38p+0, 0x1.3p+0, 0x1.28p+0, 0x1.2p+0, 0x1.18p+0, 0x1.1p+0,
+        0x1.08p+0, 0x1p+0, 0x1.fp-1, 0x1.e8p-1, 0x1.ep-1, 0x1.dp-1, 0x1.c8p-1, 0x1.cp-1, 0x1.bp-1,
+        0x1.a8p-1, 0x1.ap-1, 0x1.98p-1, 0x1.9p-1, 0x1.88p-1, 0x1.8p-1, 0x1.78p-1, 0x1.78p-1,
+        0x1.7p-1, 0x1.68p-1, 0x1.6p-1, 0x1.58p-1, 0x1.58p-1, 0x1.5p-1, 0x1.58p+0, 0x1.48p+0,
+        -0x1.c9p-3, -0x1.953p-3, -0x1.6p-3, -0x1.296p-3, -0x1.e28p-4, -0x1.6f2p-4, -0x1.f0cp-5,
+        -0x1.f88p-6, 0x0p+0, 0x1.04p-5, 0x1.894p-5, 0x1.084p-4, 0x1.932p-4, 0x1.da6p-4, 0x1.117p-3,
+        0x1.5bfp-3, 0x1.823p-3, 0x1.a93p-3, 0x1.d1p-3, 0x1.f99p-3, 0x1.1178p-2, 0x1.269p-2,
+        0x1.3c2p-2, 0x1.3c2p-2, 0x1.5228p-2, 0x1.68a8p-2, 0x1.7fa8p-2, 0x1.9738p-2, 0x1.9738p-2,
+        0x1.af5p-2, -0x1.2e9p-2, -0x1.fbap-3, 0x1.070cacp-20, 0x1.4ac618p-16, 0x1.9f1ebp-16,
+        0x1.5a0fcp-16, 0x1.f123aap-17, 0x1.2d751ap-16, 0x1.cf3feep-17, 0x1.593c62p-16, 0x0p+0,
+        0x1.5d89e8p-17, 0x1.54294p-18, 0x1.98b59ep-16, 0x1.5e5d5ap-16, 0x1.276384p-16,
+        0x1.1d045p-16, 0x1.01ad5p-17, 0x1.82caa4p-16, 0x1.da7916p-16, 0x1.bf932ap-18,
+        0x1.c6cb3cp-19, 0x1.d044fcp-19, 0x1.8844d4p-16, 0x1.49dcccp-16, 0x1.49dcccp-16,
+        0x1.7039c6p-17, 0x1.20fa72p-16, 0x1.e8ef6p-16, 0x1.1a189ap-17, 0x1.1a189ap-17,
+        0x1.4a9246p-17, 0x1.d451eep-18, 0x1.cf2544p-16},
+    .for_float64 = {},
+};
+
+/// log(1 + z) = z - z^2 / 2 + z^3 P(z) for |z| <= 1 / 32.
+inline constexpr Numbers log_table_polynomial{
+    // The relative error is 2^-30.5.
+    .for_float32 = {0x1.55555p-2, -0x1.00251cp-2, 0x1.9a0e1ep-3},
+    .for_float64 = {},
 };
 
 /// sin(r) = r + r^3 P(r^2) for |r| a little beyond pi / 2.

@@ -77,8 +77,8 @@ Value hyperbolic(const Value& x, double sign) {
   const Value of_cosh = multiply_add(decay, sign, 1);
   const Value of_sinh = multiply_add(decay, -sign, 1);
   const Value square = r * r;
-  const Value even = multiply_add(of_cosh * square, polynomial(square, cosh_polynomial), of_cosh);
-  const Value sum = multiply_add(of_sinh, odd_series(r, sinh_polynomial), even);
+  const Value even = of_cosh * square * polynomial(square, cosh_polynomial);
+  const Value sum = of_cosh + multiply_add(of_sinh, odd_series(r, sinh_polynomial), even);
   return scale(sum, {n.value - 1, n.steps - 1});
 }
 
@@ -92,12 +92,19 @@ Value exp(const Value& x) {
 
 Value exp(const Extended& x) {
   const Value limited = limit_argument(x.high);
-  const Rounded n = round_product(limited, log2e);
+  const Rounded n = nearest_exponent(limited, log2e);
   const auto terms = ln2_terms.of(limited);
   const Value r_high = multiply_add(n.value, -terms[0], limited);
   const Value r_low = multiply_add(n.value, -terms[1], select(limited == x.high, x.low, 0));
   const Value r = r_high + r_low;
-  // What 1 + r loses is added back, so only the last rounding counts and whole powers are exact.
+  // What the leading term loses is added back, so only the last rounding counts and whole powers
+  // are exact.
+  if (avx512::available(r)) {
+    const Value entry = avx512::look_up(exp_table.of(r), n.steps);
+    const Value lost = avx512::look_up(exp_table_errors.of(r), n.steps);
+    const Value growth = multiply_add(r * r, polynomial(r, precise_exp_table_polynomial), r);
+    return scale(entry + multiply_add(entry, growth, lost), n);
+  }
   const Value leading = r + 1;
   const Value lost = (1 - leading) + r_high + r_low;
   return scale(leading + multiply_add(r * r, polynomial(r, expm1_polynomial), lost), n);

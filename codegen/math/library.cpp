@@ -49,7 +49,7 @@ Value sleef(std::string_view function, std::string_view bound, llvm::ArrayRef<Va
 Value gammaln(const Value& x) {
   // SLEEF loses accuracy near the zeros at negative x, and fails early at both ends of the range.
   const Value usual = sleef("lgamma", "u10", x);
-  const Value unreliable = ((x < 0) & (abs(usual) < 0.125)) | (abs(x) > 1e19);
+  const Value unreliable = ((x < 0) & (abs(usual) < 0x1p-6)) | (abs(x) > 1e19);
   return unless_rare(unreliable, usual, [&] {
     // The C library is slow, except at 1.
     return element_by_element(select(unreliable, x, 1),

@@ -122,8 +122,32 @@ Extended add_smaller(const Extended& large, const Extended& small) {
   return {sum, (large.high - sum) + small.high + (large.low + small.low)};
 }
 
+/// `precise_log` for float32 with AVX-512: log(m) is log(m c) - log(c), for a c close to 1 / m.
+Extended tabulated_log(const Value& x) {
+  constexpr double rows_per_unit = 40;
+  const Value m = avx512::significand(x);
+  const Value exponent = avx512::exponent(x) - avx512::exponent(m);
+  const Value row = round_product(m, rows_per_unit).steps;
+  const auto column = [&, size = std::size_t(avx512::table_size(x))](int index) {
+    return avx512::look_up(log_table.of(x).subspan(index * size, size), row);
+  };
+  const Value z = multiply_add(m, column(0), -1);
+  const auto ln2 = ln2_terms.of(x);
+  const Value whole = multiply_add(exponent, ln2[0], column(1));
+  const Value leading = whole + z;
+  Value rest = (whole - leading) + z + multiply_add(exponent, ln2[1], column(2));
+  rest = multiply_add(z * z * z, polynomial(z, log_table_polynomial), rest);
+  rest = multiply_add(z * -0.5, z, rest);
+  // Beside an infinite logarithm the rest is NaN, and must stay out of the high part.
+  const Value high = leading + at_most(constant_like(x, 1), rest);
+  return {high, (leading - high) + rest};
+}
+
 /// The logarithm with about ten more bits, all of which `pow` needs when it multiplies it by y.
 Extended precise_log(const Value& x) {
+  if (avx512::available(x) && x.dtype == float32) {
+    return tabulated_log(x);
+  }
   const auto [exponent, f] = decompose(x);
   const Value half = f * 0.5;
   const Value reciprocal = 1 / (half + 1);

@@ -166,6 +166,7 @@ TEST_CASE("math: power is accurate where a large exponent magnifies the logarith
     Column bases;
     append_uniform(bases, dtype, {0.5, 2}, random);
     append_uniform(bases, dtype, {1.45, 1.55}, random);
+    append_uniform(bases, dtype, {0.9, 1.1}, random);
     const double reach = exponent_bias(dtype) + fraction_bits(dtype);
     std::uniform_real_distribution<double> result_exponent(-reach, reach);
     Column exponents;
