@@ -143,7 +143,7 @@ Extended tabulated_log(const Value& x) {
   return {high, (leading - high) + rest};
 }
 
-/// The logarithm with about ten more bits, all of which `pow` needs when it multiplies it by y.
+/// The logarithm with up to ten more bits, all of which `pow` needs when it multiplies it by y.
 Extended precise_log(const Value& x) {
   if (avx512::available(x) && x.dtype == float32) {
     return tabulated_log(x);
