@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <bit>
+#include <iterator>
+#include <vector>
 
 #include <frit/creation.hpp>
 #include <frit/elementwise.hpp>
@@ -18,67 +20,125 @@
 namespace frit::engine {
 namespace {
 
+using Operands = std::span<const ir::Routine::Operand>;
+using Words = std::span<const std::int64_t>;
+
 int position_bits(std::int64_t length) {
   return std::bit_width<std::uint64_t>(length - 1);
 }
 
-/// Reorders rising positions by their keys, which differ in at most the lowest `bits` bits.
-void sort_tied(std::span<std::int64_t> positions, const std::int64_t* keys, int bits) {
-  constexpr std::size_t worth_vectors = 32;
-  const auto key_then_position = [&](std::int64_t position) {
-    return std::pair(keys[position], position);
-  };
-  if (std::ranges::is_sorted(positions, {}, key_then_position)) {
-    return;
+/// One lane's packed words, and the whole keys that they were made from.
+class Packed {
+public:
+  Packed(const std::int64_t* keys, std::int64_t length, bool is_exact)
+      : keys_(keys), bits_(position_bits(length)), is_exact_(is_exact) {}
+
+  std::int64_t position(std::int64_t word) const { return word & ((std::int64_t{1} << bits_) - 1); }
+
+  /// Whether the words cannot tell which key is less.
+  bool are_tied(std::int64_t a, std::int64_t b) const {
+    return !is_exact_ && (a ^ b) >> bits_ == 0;
   }
-  if (positions.size() < worth_vectors || 2 * bits >= 64) {
-    std::ranges::sort(positions, {}, key_then_position);
-    return;
+
+  /// Turns sorted words into positions.
+  void unpack(Words words, std::int64_t* positions) const {
+    for (std::size_t at = 0; at < words.size();) {
+      const std::size_t first = at;
+      const std::int64_t leader = words[at];
+      do {
+        positions[at] = position(words[at]);
+      } while (++at < words.size() && are_tied(leader, words[at]));
+      if (at - first > 1) {
+        sort_tied({positions + first, positions + at});
+      }
+    }
   }
-  const std::int64_t mask = (std::int64_t{1} << bits) - 1;
-  for (std::int64_t& position : positions) {
-    position |= (keys[position] & mask) << bits;
+
+private:
+  /// Reorders rising positions by their keys, which differ only in the bits that were lost.
+  void sort_tied(std::span<std::int64_t> positions) const {
+    constexpr std::size_t worth_vectors = 32;
+    const auto key_first = [&](std::int64_t place) { return std::pair(keys_[place], place); };
+    if (std::ranges::is_sorted(positions, {}, key_first)) {
+      return;
+    }
+    if (positions.size() < worth_vectors || 2 * bits_ >= 64) {
+      std::ranges::sort(positions, {}, key_first);
+      return;
+    }
+    for (std::int64_t& word : positions) {
+      word |= position(keys_[word]) << bits_;
+    }
+    vqsort(positions);
+    for (std::int64_t& word : positions) {
+      word = position(word);
+    }
   }
-  vqsort(positions);
-  for (std::int64_t& position : positions) {
-    position &= mask;
-  }
+
+  const std::int64_t* keys_;
+  int bits_;
+  bool is_exact_;
+};
+
+const std::int64_t* integers(const ir::Routine::Operand& operand) {
+  return reinterpret_cast<const std::int64_t*>(operand.data);
 }
 
-/// The operands are the sorted packed words, the keys, and how many bits each key lost.
-void unpack_positions(const Shape& shape, std::span<const ir::Routine::Operand> operands,
-                      std::byte* result) {
-  const auto* packed = reinterpret_cast<const std::int64_t*>(operands[0].data);
-  const auto* keys = reinterpret_cast<const std::int64_t*>(operands[1].data);
-  const bool is_exact = *reinterpret_cast<const std::int64_t*>(operands[2].data) == 0;
-  auto* positions = reinterpret_cast<std::int64_t*>(result);
+/// The operands are the sorted words, the keys, and how many bits each key lost.
+void unpack_sorted(const Shape& shape, Operands operands, std::byte* result) {
+  const std::int64_t* words = integers(operands[0]);
   const std::int64_t length = shape.back();
-  const int bits = position_bits(length);
-  const std::int64_t mask = (std::int64_t{1} << bits) - 1;
-
-  const auto continues_tie = [=](std::int64_t at) {
-    return !is_exact && (packed[at - 1] ^ packed[at]) >> bits == 0 && at % length != 0;
-  };
-  // A tie belongs to the task in which it starts.
-  for_each_piece(shape.product(), keys_per_task,
-                 [=, size = shape.product()](std::int64_t at, std::int64_t last) {
-                   while (at > 0 && at < last && continues_tie(at)) {
-                     ++at;
-                   }
-                   while (at < last) {
-                     const std::int64_t first = at;
-                     do {
-                       positions[at] = packed[at] & mask;
-                     } while (++at < size && continues_tie(at));
-                     if (at - first > 1) {
-                       sort_tied({positions + first, positions + at},
-                                 keys + first / length * length, bits);
-                     }
-                   }
-                 });
+  for_each_piece(shape.product(), keys_per_task, [&](std::int64_t first, std::int64_t last) {
+    for (std::int64_t lane = first - first % length; lane < last; lane += length) {
+      const Packed packed(integers(operands[1]) + lane, length, *integers(operands[2]) == 0);
+      // A tie belongs to the task in which it starts.
+      const auto past_tie = [&](std::int64_t at, std::int64_t limit) {
+        while (at > lane && at < limit && packed.are_tied(words[at - 1], words[at])) {
+          ++at;
+        }
+        return at;
+      };
+      const std::int64_t stop = std::min(last, lane + length);
+      if (const std::int64_t start = past_tie(std::max(first, lane), stop); start < stop) {
+        packed.unpack({words + start, words + past_tie(stop, lane + length)},
+                      reinterpret_cast<std::int64_t*>(result) + start);
+      }
+    }
+  });
 }
 
-constexpr ir::Routine unpacking{"break ties", unpack_positions};
+/// The words are sorted only between two places, which are two more operands. Those that are tied
+/// with either end are brought next to it first.
+void unpack_selected(const Shape& shape, Operands operands, std::byte* result) {
+  const std::int64_t length = shape.back();
+  runtime::parallel_for(shape.product() / length, [&](std::int64_t lane) {
+    const Packed packed(integers(operands[1]) + lane * length, length, *integers(operands[2]) == 0);
+    const std::int64_t* words = integers(operands[0]) + lane * length;
+    std::int64_t* positions = reinterpret_cast<std::int64_t*>(result) + lane * length;
+    const std::int64_t first = *integers(operands[3]);
+    const std::int64_t last = *integers(operands[4]);
+
+    std::vector<std::int64_t> middle(words + first, words + last + 1);
+    const auto unpack_others = [&](Words others, std::int64_t end, auto next) {
+      for (const std::int64_t word : others) {
+        if (packed.are_tied(word, end)) {
+          middle.push_back(word);
+        } else {
+          *next++ = packed.position(word);
+        }
+      }
+      return next;
+    };
+    std::int64_t* gap = unpack_others({words, words + first}, words[first], positions);
+    unpack_others({words + last + 1, words + length}, words[last],
+                  std::reverse_iterator(positions + length));
+    vqsort<std::int64_t>(middle);
+    packed.unpack(middle, gap);
+  });
+}
+
+constexpr ir::Routine unpacking_sorted{"break ties", unpack_sorted};
+constexpr ir::Routine unpacking_selected{"break ties", unpack_selected};
 
 /// How many low bits the keys must lose to leave room for `bits` more. Integers are mostly small,
 /// and would all be tied if they lost any.
@@ -102,10 +162,15 @@ Tensor argsort_lanes(Tensor keys, std::optional<Places> wanted) {
     Tensor words = select_lanes(packed(std::move(keys), needed <= 32 ? int32 : int64), wanted);
     return with_dtype(std::move(words), int64) & ((std::int64_t{1} << bits) - 1);
   }
-  // Only a whole sort brings all the tied keys together.
   keys = ascontiguousarray(with_dtype(std::move(keys), int64));
   const Tensor lost = bits_to_lose(keys, bits);
-  return call(unpacking, int64, shape, 0, {sort_lanes(packed(keys >> lost, int64)), keys, lost});
+  if (shape.back() <= longest_network) {  // short lanes are sorted whole in any case
+    wanted.reset();
+  }
+  const Tensor words = select_lanes(packed(keys >> lost, int64), wanted);
+  return wanted ? call(unpacking_selected, int64, shape, 0,
+                       {words, keys, lost, wanted->first, wanted->last})
+                : call(unpacking_sorted, int64, shape, 0, {words, keys, lost});
 }
 
 }  // namespace frit::engine

@@ -1,7 +1,3 @@
-#if defined(__x86_64__)
-#include <immintrin.h>
-#endif
-
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -10,6 +6,7 @@
 #include <frit/views.hpp>
 
 #include "engine/order/lanes.hpp"
+#include "engine/order/split.hpp"
 #include "engine/order/vqsort.hpp"
 #include "engine/primitives.hpp"
 #include "engine/tasks.hpp"
@@ -21,53 +18,6 @@ namespace frit::engine {
 namespace {
 
 constexpr std::int64_t short_enough_to_sort = 128;
-
-/// Deals keys onto two piles, each in the order in which they came. The lower pile may lie over the
-/// keys, since it never overtakes them.
-template <class Key>
-struct Piles {
-  Key* lower;
-  Key* upper;
-
-  void deal(std::span<const Key> keys, Key pivot) {
-#if defined(__x86_64__)
-    if (__builtin_cpu_supports("avx512f")) {
-      keys = deal_vectors(keys, pivot);
-    }
-#endif
-    for (const Key key : keys) {
-      *lower = *upper = key;
-      lower += key < pivot;
-      upper += key >= pivot;
-    }
-  }
-
-#if defined(__x86_64__)
-  /// Returns the keys that are too few to fill a vector.
-  [[gnu::target("avx512f,popcnt")]] std::span<const Key> deal_vectors(std::span<const Key> keys,
-                                                                      Key pivot) {
-    constexpr std::size_t width = sizeof(__m512i) / sizeof(Key);
-    auto [low, high] = *this;  // copies, which the stores cannot alias
-    for (; keys.size() >= width; keys = keys.subspan(width)) {
-      const __m512i vector = _mm512_loadu_si512(keys.data());
-      unsigned is_less = 0;
-      if constexpr (sizeof(Key) == 4) {
-        is_less = _mm512_cmplt_epi32_mask(vector, _mm512_set1_epi32(pivot));
-        _mm512_storeu_si512(low, _mm512_mask_compress_epi32(vector, is_less, vector));
-        _mm512_storeu_si512(high, _mm512_mask_compress_epi32(vector, ~is_less, vector));
-      } else {
-        is_less = _mm512_cmplt_epi64_mask(vector, _mm512_set1_epi64(pivot));
-        _mm512_storeu_si512(low, _mm512_mask_compress_epi64(vector, is_less, vector));
-        _mm512_storeu_si512(high, _mm512_mask_compress_epi64(vector, ~is_less, vector));
-      }
-      low += std::popcount(is_less);
-      high += width - std::popcount(is_less);
-    }
-    *this = {low, high};
-    return keys;
-  }
-#endif
-};
 
 template <class Key>
 Key pivot_for(std::span<const Key> keys) {
@@ -87,14 +37,6 @@ struct Wanted {
   const Key* last;
   Key* spare;
 
-  /// Moves the keys below the pivot to the front of `to`, and returns how many they are.
-  std::size_t split(const Key* from, std::span<Key> to, Key pivot) const {
-    Piles<Key> piles{to.data(), spare};
-    piles.deal({from, to.size()}, pivot);
-    std::copy(spare, piles.upper, piles.lower);
-    return piles.lower - to.data();
-  }
-
   /// `from` is the input in the first round, and afterwards the same as `to`. Running out of rounds
   /// keeps unlucky pivots from taking quadratic time.
   void select(const Key* from, std::span<Key> to, int rounds) const {
@@ -109,12 +51,13 @@ struct Wanted {
       return;
     }
     const Key pivot = pivot_for<Key>({from, to.size()});
-    std::size_t below = split(from, to, pivot);
+    std::size_t below = split_keys(from, to, pivot, spare);
     if (below > 0) {
       select(to.data(), to.first(below), rounds - 1);
     } else {  // the pivot is the least key, so its copies are in place once they are at the front
-      below =
-          pivot == std::numeric_limits<Key>::max() ? to.size() : split(to.data(), to, pivot + 1);
+      below = pivot == std::numeric_limits<Key>::max()
+                  ? to.size()
+                  : split_keys<Key>(to.data(), to, pivot + 1, spare);
     }
     select(to.data() + below, to.subspan(below), rounds - 1);
   }
@@ -150,7 +93,7 @@ constexpr ir::Routine selecting{"select", select_each<Key>};
 Tensor select_lanes(Tensor keys, std::optional<Places> wanted) {
   const DType dtype = keys.dtype();
   const Shape shape = keys.shape();
-  if (!wanted || dtype == int16 || shape.back() <= 4 * short_enough_to_sort ||
+  if (!wanted || dtype == int16 || shape.back() <= longest_network ||
       wanted->last - wanted->first > shape.back() / 2) {
     return sort_lanes(std::move(keys));
   }

@@ -7,9 +7,11 @@
 #include <frit/views.hpp>
 
 #include "engine/order/lanes.hpp"
+#include "engine/order/split.hpp"
 #include "engine/order/vqsort.hpp"
 #include "engine/primitives.hpp"
 #include "engine/tasks.hpp"
+#include "runtime/buffer.hpp"
 
 // Compiles a function for each width of vector. The choice is made before a sanitizer is ready.
 #if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
@@ -26,7 +28,6 @@ namespace {
 template <class Key>
 class Network {
 public:
-  static constexpr int longest = 256;
   static constexpr int width = 64 / sizeof(Key);
 
   /// Batcher's merge exchange: Knuth's algorithm 5.2.2M, which takes any length.
@@ -42,7 +43,7 @@ public:
 
   /// Sorts up to `width` lanes.
   FRIT_FOR_EACH_CPU void sort(const Key* keys, Key* sorted, int lanes) const {
-    alignas(64) std::array<Row, longest> rows;
+    alignas(64) std::array<Row, longest_network> rows;
     const int length = length_;
     for (int lane = 0; lane < width; ++lane) {
       const Key* source = keys + std::ptrdiff_t{std::min(lane, lanes - 1)} * length;
@@ -82,72 +83,63 @@ private:
   std::vector<std::pair<std::uint16_t, std::uint16_t>> exchanges_;
 };
 
-/// Ranges of keys that hold about equal shares of a lane, judging by a sample.
+/// Rising keys that cut a lane into buckets of about equal size, judging by a sample.
 template <class Key>
-class Buckets {
-public:
-  static constexpr int most = 256;
-  using Tally = std::array<std::int64_t, most>;
-
-  Buckets(std::span<const Key> keys, int count) : count_(count) {
-    constexpr std::size_t samples_each = 512;
-    std::vector<Key> sample(count * samples_each);
-    std::mt19937_64 generator;
-    std::ranges::generate(sample, [&] { return keys[generator() % keys.size()]; });
-    vqsort<Key>(sample);
-    for (int bucket = 0; bucket < count; ++bucket) {
-      floors_[bucket] = sample[bucket * samples_each];
-    }
+std::vector<Key> pivots_for(std::span<const Key> keys, std::size_t buckets) {
+  constexpr std::size_t samples_each = 512;
+  std::vector<Key> sample(buckets * samples_each);
+  std::minstd_rand generator;
+  std::uniform_int_distribution<std::size_t> places(0, keys.size() - 1);
+  std::ranges::generate(sample, [&] { return keys[places(generator)]; });
+  vqsort<Key>(sample);
+  std::vector<Key> pivots;
+  for (std::size_t bucket = 1; bucket < buckets; ++bucket) {
+    pivots.push_back(sample[bucket * samples_each]);
   }
+  return pivots;
+}
 
-  int of(Key key) const {
-    int bucket = 0;
-    for (int step = count_ / 2; step > 0; step /= 2) {
-      bucket += step * (key >= floors_[bucket + step]);
-    }
-    return bucket;
+/// Fills `to` with the keys in the order of their buckets, and lists where each bucket's are.
+template <class Key>
+void deal(const Key* from, std::span<Key> to, std::span<const Key> pivots, Key* spare,
+          std::vector<std::span<Key>>& parts) {
+  if (pivots.empty()) {
+    parts.push_back(to);
+    return;
   }
+  const std::size_t middle = pivots.size() / 2;
+  const std::size_t below = split_keys(from, to, pivots[middle], spare);
+  deal(to.data(), to.first(below), pivots.first(middle), spare, parts);
+  deal(to.data() + below, to.subspan(below), pivots.subspan(middle + 1), spare, parts);
+}
 
-private:
-  int count_;  // a power of two
-  std::array<Key, most> floors_{};
-};
-
-/// A sample sort: the threads deal the keys into buckets, and then sort a bucket each.
+/// A sample sort: the threads deal pieces of the lane into buckets, and then sort a bucket each.
 template <class Key>
 void sort_on_all_threads(std::span<const Key> keys, Key* sorted) {
   const std::int64_t length = std::ssize(keys);
-  const int count = std::bit_ceil<unsigned>(std::min<std::int64_t>(
-      {runtime::thread_count(), length / (2 * keys_per_task), Buckets<Key>::most}));
-  const Buckets<Key> buckets(keys, count);
-  const std::int64_t piece = pieces(length, count);
+  const std::int64_t buckets =
+      std::min<std::int64_t>(runtime::thread_count(), length / keys_per_task);
+  const std::vector<Key> pivots = pivots_for(keys, buckets);
 
-  // For each piece of the lane and each bucket: how many keys there are, and then where they go.
-  std::vector<typename Buckets<Key>::Tally> tallies(count);
-  for_each_piece(length, piece, [&](std::int64_t first, std::int64_t last) {
-    typename Buckets<Key>::Tally tally{};
-    for (const Key key : keys.subspan(first, last - first)) {
-      ++tally[buckets.of(key)];
-    }
-    tallies[first / piece] = tally;
-  });
-  std::int64_t place = 0;
-  for (int bucket = 0; bucket < count; ++bucket) {
-    for (auto& tally : tallies) {
-      place += std::exchange(tally[bucket], place);
-    }
-  }
-  for_each_piece(length, piece, [&](std::int64_t first, std::int64_t last) {
-    auto next = tallies[first / piece];
-    for (const Key key : keys.subspan(first, last - first)) {
-      sorted[next[buckets.of(key)]++] = key;
-    }
+  const runtime::Buffer dealt(keys.size_bytes());
+  std::vector<std::vector<std::span<Key>>> parts(pieces(length, keys_per_task));
+  for_each_piece(length, keys_per_task, [&](std::int64_t first, std::int64_t last) {
+    const runtime::Buffer spare(keys_per_task * sizeof(Key));
+    Key* piece = reinterpret_cast<Key*>(dealt.data()) + first;
+    deal<Key>(&keys[first], {piece, piece + (last - first)}, pivots,
+              reinterpret_cast<Key*>(spare.data()), parts[first / keys_per_task]);
   });
 
-  const auto& starts = tallies.front();
-  runtime::parallel_for(count, [&](std::int64_t bucket) {
-    vqsort<Key>(
-        {sorted + starts[bucket], sorted + (bucket + 1 < count ? starts[bucket + 1] : length)});
+  runtime::parallel_for(buckets, [&](std::int64_t bucket) {
+    Key* first = sorted;
+    for (const auto& piece : parts) {
+      first += piece[bucket].data() - piece.front().data();
+    }
+    Key* last = first;
+    for (const auto& piece : parts) {
+      last = std::ranges::copy(piece[bucket], last).out;
+    }
+    vqsort<Key>({first, last});
   });
 }
 
@@ -160,7 +152,7 @@ void sort_each(const Shape& shape, std::span<const ir::Routine::Operand> operand
   const std::int64_t length = shape.back();
   const std::int64_t lanes = size / length;
 
-  if (length <= Network<Key>::longest && lanes >= length / 4) {
+  if (length <= longest_network && lanes >= length / 4) {
     const Network<Key> network(length);
     const std::int64_t block = Network<Key>::width * length;
     for_each_piece(
@@ -169,7 +161,7 @@ void sort_each(const Shape& shape, std::span<const ir::Routine::Operand> operand
             network.sort(keys + first, sorted + first, std::min(block, last - first) / length);
           }
         });
-  } else if (length >= 8 * keys_per_task && 2 * lanes <= runtime::thread_count()) {
+  } else if (length >= 4 * keys_per_task && 2 * lanes <= runtime::thread_count()) {
     for (std::int64_t first = 0; first < size; first += length) {
       sort_on_all_threads<Key>({keys + first, keys + first + length}, sorted + first);
     }

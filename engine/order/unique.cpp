@@ -2,6 +2,7 @@
 #include <frit/elementwise.hpp>
 #include <frit/evaluation.hpp>
 #include <frit/indexing.hpp>
+#include <frit/joining.hpp>
 #include <frit/order.hpp>
 #include <frit/scans.hpp>
 
@@ -58,19 +59,13 @@ public:
     }
     is_start_ = join(
         {ones(std::min<std::int64_t>(rows.shape(0), 1), bool_), any(std::move(differs), 1)}, 0);
-    starts_ = flatnonzero(is_start_);
   }
 
   /// What stands at the start of each run.
-  Tensor first_of_each(Tensor sorted) const {
-    return gather(std::move(sorted), {starts_}, Bounds::trusted);
-  }
+  Tensor first_of_each(Tensor sorted) const { return std::move(sorted)(is_start_); }
   Tensor values() const { return first_of_each(sorted_); }
 
-  Tensor lengths() const {
-    const Tensor bounds = join({starts_, full({1}, sorted_.shape(0))}, 0);
-    return bounds(slice(1, _)) - starts_;
-  }
+  Tensor lengths() const { return diff(flatnonzero(is_start_), 1, 0, {}, sorted_.shape(0)); }
 
   /// The run that each item is in.
   Tensor numbers() const { return cumsum(is_start_) - 1; }
@@ -78,7 +73,6 @@ public:
 private:
   Tensor sorted_;
   Tensor is_start_;
-  Tensor starts_;
 };
 
 Runs runs_of(Tensor x, const UniqueOptions& options) {
