@@ -15,10 +15,15 @@ namespace {
 constexpr int row_major = 101;
 constexpr int as_it_is = 111;
 constexpr int transposed = 112;
+constexpr int lower_triangle = 122;
 
 template <class T>
 using Gemm = void(int layout, int a_form, int b_form, int rows, int columns, int depth, T alpha,
                   const T* a, int a_stride, const T* b, int b_stride, T beta, T* c, int c_stride);
+
+template <class T>
+using Syrk = void(int layout, int triangle, int a_form, int rows, int depth, T alpha, const T* a,
+                  int a_stride, T beta, T* c, int c_stride);
 
 /// Confines the calling thread to the CPU that it is on, for as long as it lives.
 class OnOneCpu {
@@ -52,9 +57,9 @@ SharedLibrary load_without_threads() {
 
 class OpenBlas {
 public:
-  template <class T>
-  Gemm<T>* gemm() const {
-    return std::get<Gemm<T>*>(gemms_);
+  template <class Function>
+  Function* get() const {
+    return std::get<Function*>(functions_);
   }
 
   // Each call holds one of a fixed number of work buffers.
@@ -76,8 +81,10 @@ private:
   bool is_reentrant() const { return library_.function<int()>("openblas_get_parallel")() != 0; }
 
   SharedLibrary library_ = load_without_threads();
-  std::tuple<Gemm<float>*, Gemm<double>*> gemms_{library_.function<Gemm<float>>("cblas_sgemm"),
-                                                 library_.function<Gemm<double>>("cblas_dgemm")};
+  std::tuple<Gemm<float>*, Gemm<double>*, Syrk<float>*, Syrk<double>*> functions_{
+      library_.function<Gemm<float>>("cblas_sgemm"), library_.function<Gemm<double>>("cblas_dgemm"),
+      library_.function<Syrk<float>>("cblas_ssyrk"),
+      library_.function<Syrk<double>>("cblas_dsyrk")};
   // Not a std::counting_semaphore, which in g++ 12 can miss a wake-up.
   int free_buffers_ = is_reentrant() ? buffers : 1;
   std::mutex mutex_;
@@ -95,13 +102,24 @@ template <class T>
 void multiply(Extents extents, Matrix<const T> a, Matrix<const T> b, Matrix<T> product) {
   OpenBlas& library = open_blas();
   const std::lock_guard buffer(library);
-  library.gemm<T>()(row_major, a.is_transposed ? transposed : as_it_is,
-                    b.is_transposed ? transposed : as_it_is, extents.rows, extents.columns,
-                    extents.depth, 1, a.first, a.stride, b.first, b.stride, 0, product.first,
-                    product.stride);
+  library.get<Gemm<T>>()(row_major, a.is_transposed ? transposed : as_it_is,
+                         b.is_transposed ? transposed : as_it_is, extents.rows, extents.columns,
+                         extents.depth, 1, a.first, a.stride, b.first, b.stride, 0, product.first,
+                         product.stride);
+}
+
+template <class T>
+void multiply_by_transpose(Extents extents, Matrix<const T> a, Matrix<T> product) {
+  OpenBlas& library = open_blas();
+  const std::lock_guard buffer(library);
+  library.get<Syrk<T>>()(row_major, lower_triangle, a.is_transposed ? transposed : as_it_is,
+                         extents.rows, extents.depth, 1, a.first, a.stride, 0, product.first,
+                         product.stride);
 }
 
 template void multiply(Extents, Matrix<const float>, Matrix<const float>, Matrix<float>);
 template void multiply(Extents, Matrix<const double>, Matrix<const double>, Matrix<double>);
+template void multiply_by_transpose(Extents, Matrix<const float>, Matrix<float>);
+template void multiply_by_transpose(Extents, Matrix<const double>, Matrix<double>);
 
 }  // namespace frit::engine::blas

@@ -32,4 +32,8 @@ struct Extents {
 template <class T>
 void multiply(Extents extents, Matrix<const T> a, Matrix<const T> b, Matrix<T> product);
 
+/// The same for `a @ a.T`, in half the time. It writes only at and below the diagonal.
+template <class T>
+void multiply_by_transpose(Extents extents, Matrix<const T> a, Matrix<T> product);
+
 }  // namespace frit::engine::blas

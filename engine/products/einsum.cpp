@@ -110,8 +110,8 @@ private:
     return size;
   }
 
-  /// Greedily: terms that share a label before an outer product, and then whichever pair leaves the
-  /// least to go on with.
+  /// Greedily: terms that share a label before an outer product, and then the pair that takes the
+  /// fewest multiplications.
   std::pair<Place, Place> cheapest_pair() {
     std::pair<Place, Place> best{terms_.begin(), terms_.begin() + 1};
     std::pair least{true, std::numeric_limits<double>::infinity()};
@@ -120,8 +120,7 @@ private:
         const auto [kept, summed] = split(*first, *second);
         const bool is_outer =
             kept.size() + summed.size() == first->labels.size() + second->labels.size();
-        const std::pair cost{is_outer,
-                             size_of(kept) - size_of(first->labels) - size_of(second->labels)};
+        const std::pair cost{is_outer, size_of(kept) * size_of(summed)};
         if (cost < least) {
           least = cost;
           best = {first, second};
