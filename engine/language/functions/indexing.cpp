@@ -6,6 +6,7 @@
 #include <frit/joining.hpp>
 #include <frit/reductions.hpp>
 
+#include "engine/axis.hpp"
 #include "engine/language/library.hpp"
 #include "engine/language/subscript.hpp"
 #include "ir/error.hpp"
@@ -37,6 +38,15 @@ Tensor selected(Tensors conditions, Values choices, Operand otherwise) {
     operands.push_back(to<Operand>(std::move(choice)));
   }
   return select(std::move(conditions), std::move(operands), std::move(otherwise));
+}
+
+// The condition may be shorter than the axis, which a mask may not.
+Tensor compressed(Tensor condition, Tensor a, MaybeAxis axis) {
+  engine::require_vector("compress: the condition", condition);
+  if (!axis && condition.size() == a.size()) {
+    return reshape(std::move(a), -1)(asarray(std::move(condition), bool_));
+  }
+  return take(std::move(a), flatnonzero(std::move(condition)), axis);
 }
 
 Value open_mesh(Tensors vectors) {
@@ -135,10 +145,7 @@ void add_indexing(Library& library) {
       {"select", "condlist, choicelist, default=0",
        "at each place, the choice of the first condition that holds", selected},
       {"compress", "condition, a, axis=None, out=None",
-       "the slices along an axis for which the condition is true",
-       [](Tensor condition, Tensor a, MaybeAxis axis) {
-         return take(std::move(a), flatnonzero(std::move(condition)), axis);
-       }},
+       "the slices along an axis for which the condition is true", compressed},
       {"nonzero", "a", "the positions of the non-zero elements, a vector for each axis",
        [](Tensor a) { return tuple_of_tensors(nonzero(std::move(a))); }, also_method},
       {"flatnonzero", "a", "the positions of the non-zero elements, in C order", flatnonzero},
