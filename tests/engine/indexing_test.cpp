@@ -97,9 +97,8 @@ TEST_CASE("joins fuse with their readers") {
 }
 
 TEST_CASE("joins and gathers can be compiled, and a size that depends on the data cannot") {
-  const auto shifted = compile([](Tensor x, Tensor places) {
-    return pad(roll(std::move(x), 1), 1)(std::move(places)) + 0;
-  });
+  const auto shifted = compile(
+      [](Tensor x, Tensor places) { return pad(roll(std::move(x), 1), 1)(std::move(places)) + 0; });
   CHECK(numbers(shifted(array({1.0, 2.0, 3.0}), array({0, 1, 2}))) == Numbers{0, 3, 1});
   CHECK(numbers(shifted(array({4.0, 5.0, 6.0}), array({3, -1, 1}))) == Numbers{5, 0, 6});
   const auto positive = compile([](const Tensor& x) -> Tensor { return x(x > 0); });

@@ -39,7 +39,8 @@ TEST_CASE("a wrong argument is named") {
   CHECK(cause_of("reshape(ones(4), 'a')") ==
         "in argument 'shape' of reshape: expected an integer, not str");
   CHECK(cause_of("ones(3, dtpye=int)") ==
-        "ones(shape, dtype=None) has no keyword 'dtpye'; did you mean dtype?");
+        "ones(shape, dtype=None, order='C', *, device=None) has no keyword 'dtpye'; did you mean "
+        "dtype?");
 }
 
 TEST_CASE("the program's own variables are suggested too") {

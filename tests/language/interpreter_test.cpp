@@ -73,9 +73,11 @@ TEST_CASE("timeit evaluates the arguments once, and every output in each call") 
 }
 
 TEST_CASE("help gives the signature and the summary") {
-  CHECK(output_of("help(sqrt)") == "sqrt(x, out=None)\n    the square root\n");
+  CHECK(output_of("help(sqrt)") ==
+        "sqrt(x, out=None, *, where=True, dtype=None)\n    the square root\n");
   CHECK(output_of("help('mean')") ==
-        "mean(a, axis=None, dtype=None, *, keepdims=False)\n    the arithmetic mean\n");
+        "mean(a, axis=None, dtype=None, out=None, keepdims=False, *, where=None)\n    the "
+        "arithmetic mean\n");
   CHECK(output_of("help(ones(1).reshape)").starts_with("ndarray.reshape(a, *shape)\n"));
   CHECK(output_of("help()").find("count_nonzero") != std::string::npos);
 }
