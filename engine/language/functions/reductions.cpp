@@ -9,6 +9,7 @@
 #include "engine/language/functions/reducing.hpp"
 #include "engine/language/library.hpp"
 #include "engine/language/operators.hpp"
+#include "engine/promotion.hpp"
 #include "ir/error.hpp"
 
 namespace frit::language {
@@ -130,7 +131,7 @@ Value extreme(Values values, const Axes& axes, Value out, bool keep, std::option
 
 Tensor reduce_logs(LogSum combine, Tensor a, const Axes& axes, const ReduceOptions& options) {
   constexpr double log_of_zero = -std::numeric_limits<double>::infinity();
-  const DType dtype = options.dtype.value_or(promote_types(a.dtype(), float16));
+  const DType dtype = options.dtype.value_or(engine::computing_dtype(Op::log, a.dtype()));
   a = astype(std::move(a), dtype);
   return reduce({.start = asarray(options.initial.value_or(log_of_zero), dtype),
                  .combine = combine,

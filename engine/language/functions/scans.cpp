@@ -4,6 +4,7 @@
 
 #include "engine/language/functions/reducing.hpp"
 #include "engine/language/library.hpp"
+#include "engine/promotion.hpp"
 
 namespace frit::language {
 namespace {
@@ -28,7 +29,7 @@ Value classic(Tensor a, std::optional<int> axis, std::optional<DType> dtype, Val
 Value accumulate_with(const Value& ufunc, Tensor a, int axis, std::optional<DType> dtype,
                       Value out) {
   if (const LogSum combine = log_sum_of(ufunc)) {
-    const DType inexact = dtype.value_or(promote_types(a.dtype(), float16));
+    const DType inexact = dtype.value_or(engine::computing_dtype(Op::log, a.dtype()));
     return store_result(scan({.combine = combine}, astype(std::move(a), inexact), axis),
                         std::move(out));
   }
