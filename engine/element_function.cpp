@@ -26,6 +26,7 @@ struct Read {
 std::vector<Read> reads_of(const Cell& cell) {
   std::vector<Read> reads;
   const std::scoped_lock lock(graph_mutex());
+  reads.reserve(cell.operands.size());
   for (const Edge& edge : cell.operands) {
     reads.push_back({edge.source, edge.offset, edge.number,
                      edge.binding == Binding::constant || is_structural(edge.number)});

@@ -29,6 +29,7 @@ public:
     entries_.insert_or_assign(key, Entry{std::move(value), ++uses_});
     if (entries_.size() > capacity_) {
       std::vector<std::uint64_t> uses;
+      uses.reserve(entries_.size());
       for (const auto& entry : entries_) {
         uses.push_back(entry.second.last_use);
       }

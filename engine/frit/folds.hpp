@@ -4,6 +4,7 @@
 #include <concepts>
 #include <functional>
 #include <optional>
+#include <string_view>
 #include <tuple>
 #include <type_traits>
 #include <vector>
@@ -77,7 +78,8 @@ private:
 
   template <class Result, class... Parameters>
   static Body adapt(std::function<Result(Parameters...)> function) {
-    return [function](std::vector<Tensor> tensors, const Context& context) -> Operands {
+    return [function = std::move(function)](std::vector<Tensor> tensors,
+                                            const Context& context) -> Operands {
       context.require_arity((0 + ... + std::is_convertible_v<Tensor, Parameters>), tensors.size());
       Tensor* next = tensors.data();
       // Braces, so that the arguments are taken in order.

@@ -56,25 +56,37 @@ Value value_of(std::vector<Tensor> results) {
   return values.size() == 1 ? std::move(values[0]) : tuple_of(std::move(values));
 }
 
+Fold fold_of(Evaluator& evaluator, const Value& combine, Value start, const Value& map,
+             const Value& finish, bool commutative) {
+  Fold fold;
+  fold.start = start_in(std::move(start));
+  fold.map = part_of(evaluator, map);
+  fold.combine = part_of(evaluator, combine);
+  fold.finish = part_of(evaluator, finish);
+  fold.commutative = commutative;
+  return fold;
+}
+
 Value run_reduce(Evaluator& evaluator, const Value& combine, Value arrays, const Axes& axes,
                  Value start, const Value& map, const Value& finish, bool commutative, bool keep) {
-  const Fold fold{start_in(std::move(start)), part_of(evaluator, map), part_of(evaluator, combine),
-                  part_of(evaluator, finish), commutative};
+  const Fold fold = fold_of(evaluator, combine, std::move(start), map, finish, commutative);
   return value_of(
       engine::results_of_reduce(fold, operands_in(std::move(arrays)), axes, {.keepdims = keep}));
 }
 
 Value run_scan(Evaluator& evaluator, const Value& combine, Value arrays, int axis, Value start,
                const Value& map, const Value& finish, bool commutative) {
-  const Fold fold{start_in(std::move(start)), part_of(evaluator, map), part_of(evaluator, combine),
-                  part_of(evaluator, finish), commutative};
+  const Fold fold = fold_of(evaluator, combine, std::move(start), map, finish, commutative);
   return value_of(engine::results_of_scan(fold, operands_in(std::move(arrays)), axis));
 }
 
 Value run_recurrence(Evaluator& evaluator, const Value& step, Value arrays, int axis, Value start,
                      const Value& first, const Value& finish) {
-  const Recurrence recurrence{start_in(std::move(start)), part_of(evaluator, first),
-                              part_of(evaluator, step), part_of(evaluator, finish)};
+  Recurrence recurrence;
+  recurrence.start = start_in(std::move(start));
+  recurrence.first = part_of(evaluator, first);
+  recurrence.step = part_of(evaluator, step);
+  recurrence.finish = part_of(evaluator, finish);
   return value_of(engine::results_of_recur(recurrence, operands_in(std::move(arrays)), axis));
 }
 
