@@ -47,7 +47,8 @@ public:
       const std::int64_t leader = words[at];
       do {
         positions[at] = position(words[at]);
-      } while (++at < words.size() && are_tied(leader, words[at]));
+        ++at;
+      } while (at < words.size() && are_tied(leader, words[at]));
       if (at - first > 1) {
         sort_tied({positions + first, positions + at});
       }

@@ -10,6 +10,7 @@
 #include "engine/order/keys.hpp"
 #include "engine/order/lanes.hpp"
 #include "engine/primitives.hpp"
+#include "engine/reducing.hpp"
 #include "engine/shape.hpp"
 #include "ir/error.hpp"
 
@@ -19,10 +20,6 @@ namespace {
 using namespace engine;
 
 enum class Nans : std::uint8_t { spread, skipped };
-
-DType averaging_dtype(DType dtype) {
-  return is_float(dtype) ? dtype : float64;
-}
 
 /// The least and the greatest quantile that will be asked for.
 struct Shares {
@@ -110,7 +107,7 @@ Tensor find_median(std::string_view function, Nans nans, Tensor x, const Axes& a
   }
   const Ranking ranking(function, std::move(x), axes, options.keepdims, nans, {0.5, 0.5});
   const DType dtype = averaging_dtype(ranking.dtype());
-  const DType working = is_narrow_float(dtype) ? float32 : dtype;
+  const DType working = accumulating_dtype(dtype);
   const Tensor last = ranking.last();
   const Tensor low = with_dtype(ranking.at(last >> 1), working);
   const Tensor high = with_dtype(ranking.at((last + 1) >> 1), working);

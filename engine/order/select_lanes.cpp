@@ -72,7 +72,7 @@ void select_each(const Shape& shape, std::span<const ir::Routine::Operand> opera
     return *reinterpret_cast<const std::int64_t*>(operands[operand].data);
   };
   const std::int64_t length = shape.back();
-  for_each_piece(shape.product(), pieces(keys_per_task, length) * length,
+  for_each_piece(shape.product(), ir::divide_up(keys_per_task, length) * length,
                  [&](std::int64_t first, std::int64_t last) {
                    const runtime::Buffer spare(length * sizeof(Key));
                    for (; first < last; first += length) {

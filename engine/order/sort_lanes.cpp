@@ -122,7 +122,7 @@ void sort_on_all_threads(std::span<const Key> keys, Key* sorted) {
   const std::vector<Key> pivots = pivots_for(keys, buckets);
 
   const runtime::Buffer dealt(keys.size_bytes());
-  std::vector<std::vector<std::span<Key>>> parts(pieces(length, keys_per_task));
+  std::vector<std::vector<std::span<Key>>> parts(ir::divide_up(length, keys_per_task));
   for_each_piece(length, keys_per_task, [&](std::int64_t first, std::int64_t last) {
     const runtime::Buffer spare(keys_per_task * sizeof(Key));
     Key* piece = reinterpret_cast<Key*>(dealt.data()) + first;
@@ -155,18 +155,19 @@ void sort_each(const Shape& shape, std::span<const ir::Routine::Operand> operand
   if (length <= longest_network && lanes >= length / 4) {
     const Network<Key> network(length);
     const std::int64_t block = Network<Key>::width * length;
-    for_each_piece(
-        size, pieces(keys_per_task, block) * block, [&](std::int64_t first, std::int64_t last) {
-          for (; first < last; first += block) {
-            network.sort(keys + first, sorted + first, std::min(block, last - first) / length);
-          }
-        });
+    for_each_piece(size, ir::divide_up(keys_per_task, block) * block,
+                   [&](std::int64_t first, std::int64_t last) {
+                     for (; first < last; first += block) {
+                       network.sort(keys + first, sorted + first,
+                                    std::min(block, last - first) / length);
+                     }
+                   });
   } else if (length >= 4 * keys_per_task && 2 * lanes <= runtime::thread_count()) {
     for (std::int64_t first = 0; first < size; first += length) {
       sort_on_all_threads<Key>({keys + first, keys + first + length}, sorted + first);
     }
   } else {
-    for_each_piece(size, pieces(keys_per_task, length) * length,
+    for_each_piece(size, ir::divide_up(keys_per_task, length) * length,
                    [&](std::int64_t first, std::int64_t last) {
                      std::copy(keys + first, keys + last, sorted + first);
                      for (; first < last; first += length) {

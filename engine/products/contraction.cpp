@@ -8,6 +8,7 @@
 
 #include "engine/build.hpp"
 #include "engine/products/tiled.hpp"
+#include "engine/reducing.hpp"
 #include "engine/shape.hpp"
 
 namespace frit::engine {
@@ -69,8 +70,9 @@ struct Roles {
 /// A small result of a long sum has too few tiles for threads, so the sum is cut into blocks.
 Tensor matrix_product(Tensor a, Tensor b) {
   constexpr std::int64_t block = 2048;
+  constexpr std::int64_t small_result = 1 << 14;
   const std::int64_t blocks = a.shape(-1) / block - 1;  // the rest is one more, and a little longer
-  if (blocks < 8 || a.shape(-2) * b.shape(-1) > 128 * 128) {
+  if (blocks < 8 || a.shape(-2) * b.shape(-1) > small_result) {
     return tiled_product(std::move(a), std::move(b));
   }
   b = swapaxes(std::move(b), -1, -2);
@@ -115,10 +117,6 @@ Dims joined(std::initializer_list<Dims> lists) {
   return result;
 }
 
-DType product_dtype(DType dtype) {
-  return is_narrow_float(dtype) ? float32 : dtype;
-}
-
 Tensor sum_in_dtype(Tensor x, const Dims& axes) {
   const DType dtype = x.dtype();
   if (axes.empty()) {
@@ -133,8 +131,8 @@ Tensor contract(Tensor a, Tensor b, int summed) {
     return Handle::as_result(contract_by_parts(std::move(a), std::move(b), summed));
   }
   const Roles roles(a, b, summed);
-  a = with_dtype(std::move(a), product_dtype(dtype));
-  b = with_dtype(std::move(b), product_dtype(dtype));
+  a = with_dtype(std::move(a), accumulating_dtype(dtype));
+  b = with_dtype(std::move(b), accumulating_dtype(dtype));
   Tensor result =
       is_float(dtype) && roles.suits_blas()
           ? roles.from_matrices(matrix_product(

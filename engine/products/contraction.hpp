@@ -11,9 +11,6 @@ Dims axes_from(int first, int count);
 /// The lists end to end.
 Dims joined(std::initializer_list<Dims> lists);
 
-/// What products of this dtype are computed in: float32 for the 16-bit floats.
-DType product_dtype(DType dtype);
-
 /// The sum of `x` over the axes in its own dtype, so that integers wrap and bools are or-ed.
 Tensor sum_in_dtype(Tensor x, const Dims& axes);
 

@@ -8,6 +8,7 @@
 #include "engine/build.hpp"
 #include "engine/products/contraction.hpp"
 #include "engine/products/subscripts.hpp"
+#include "engine/reducing.hpp"
 #include "engine/shape.hpp"
 #include "ir/error.hpp"
 
@@ -148,7 +149,7 @@ Tensor einsum(std::string_view subscripts, std::vector<Tensor> operands) {
     dtype = promote_types(dtype, operand.dtype());
   }
   // A lone operand keeps its dtype, so that its transpose or diagonal is a view.
-  const DType working = operands.size() == 1 ? dtype : product_dtype(dtype);
+  const DType working = operands.size() == 1 ? dtype : accumulating_dtype(dtype);
   Summation summation(labels.result);
   for (std::size_t operand = 0; operand < operands.size(); ++operand) {
     summation.add(with_dtype(std::move(operands[operand]), working), labels.operands[operand]);

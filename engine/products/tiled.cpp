@@ -35,15 +35,16 @@ struct Tiling {
     // 2 for square matrices of 256 rows, 8 for 1024, and 32 for 4096.
     const double work = static_cast<double>(matrices) * rows * columns * whole.depth;
     const double wanted = std::floor(std::cbrt(work) / 128 + 0.5);
-    while (matrices * pieces(whole.rows, rows) * pieces(whole.columns, columns) < wanted &&
+    while (matrices * ir::divide_up(whole.rows, rows) * ir::divide_up(whole.columns, columns) <
+               wanted &&
            std::max(rows, columns) > register_block) {
       std::int64_t& longer = rows >= columns ? rows : columns;
-      longer = pieces(longer, 2 * register_block) * register_block;
+      longer = ir::divide_up(longer, 2 * register_block) * register_block;
     }
     if (form == Form::symmetric) {
       rows = columns = std::min(rows, columns);
     }
-    tiles_per_task = pieces(least_task, rows * columns * whole.depth);
+    tiles_per_task = ir::divide_up(least_task, rows * columns * whole.depth);
   }
 };
 
@@ -83,8 +84,8 @@ void multiply_tiles(const Shape& shape, Operands operands, std::byte* result) {
   const blas::Extents whole{shape[row_axis], shape[column_axis], shape[depth_axis]};
   const std::int64_t matrices = shape.product() / (whole.rows * whole.columns * whole.depth);
   const Tiling tiling(matrices, whole, form);
-  const std::int64_t down = pieces(whole.rows, tiling.rows);
-  const std::int64_t across = pieces(whole.columns, tiling.columns);
+  const std::int64_t down = ir::divide_up(whole.rows, tiling.rows);
+  const std::int64_t across = ir::divide_up(whole.columns, tiling.columns);
   const blas::Matrix<T> products{reinterpret_cast<T*>(result), whole.columns};
 
   const auto multiply_tile = [&](std::int64_t tile) {

@@ -93,7 +93,7 @@ private:
 
   void paint(std::int32_t* labels) {
     constexpr std::int64_t pixels_per_task = 1 << 16;
-    for_each_piece(height_, pieces(pixels_per_task, width_),
+    for_each_piece(height_, ir::divide_up(pixels_per_task, width_),
                    [&](std::int64_t top, std::int64_t bottom) {
                      for (std::int64_t y = top; y < bottom; ++y) {
                        std::int32_t* pixels = labels + y * width_;

@@ -6,9 +6,9 @@
 #include <frit/vision.hpp>
 
 #include "engine/build.hpp"
-#include "engine/tasks.hpp"
 #include "engine/vision/windows.hpp"
 #include "ir/error.hpp"
+#include "ir/graph.hpp"
 
 namespace frit {
 namespace {
@@ -31,7 +31,7 @@ public:
       return parts;
     }
     if (part * most_parts < length) {
-      of(pieces(length, most_parts));
+      of(ir::divide_up(length, most_parts));
       return of(length);
     }
     const std::int64_t count = extent_ - length + 1;
@@ -97,8 +97,7 @@ Tensor extreme_nearby(std::string_view function, Op op, Tensor image, const Tens
   const DType dtype = image.dtype();
   const Shape& window = element.shape();
   check_window(function, image, window);
-  const Tensor mask = ascontiguousarray(with_dtype(element, bool_));
-  std::vector<bool> entries(mask.data<const bool>(), mask.data<const bool>() + mask.size());
+  std::vector<bool> entries = element.to_vector<bool>();
   const std::int64_t set = std::count(entries.begin(), entries.end(), true);
   if (set == 0) {
     fail("{}: the structuring element has no non-zero entry", function);

@@ -6,6 +6,7 @@
 #include <frit/vision.hpp>
 
 #include "engine/build.hpp"
+#include "engine/reducing.hpp"
 #include "engine/vision/windows.hpp"
 #include "ir/error.hpp"
 
@@ -101,7 +102,7 @@ private:
 /// The narrowest dtype that sums this many pixels safely.
 DType summing_dtype(DType dtype, std::int64_t pixels) {
   if (is_float(dtype)) {
-    return promote_types(dtype, float32);
+    return accumulating_dtype(dtype);
   }
   return itemsize(dtype) <= 2 && pixels <= (1 << 15) ? int32 : float64;
 }
@@ -109,7 +110,7 @@ DType summing_dtype(DType dtype, std::int64_t pixels) {
 Tensor average(Tensor image, const Shape& window, const PoolOptions& options, DType dtype) {
   const Pooling pooling("avg_pool", image, window, options);
   const DType summing = summing_dtype(image.dtype(), window.product());
-  const DType dividing = promote_types(dtype, float32);
+  const DType dividing = accumulating_dtype(dtype);
   Tensor totals =
       with_dtype(pooling.combine(Op::add, with_dtype(std::move(image), summing), 0), dividing);
   Operand pixels = options.count_padding ? Operand(window.product())
@@ -126,7 +127,7 @@ Tensor max_pool(Tensor image, const Shape& window, const PoolOptions& options) {
 }
 
 Tensor avg_pool(Tensor image, const Shape& window, const PoolOptions& options) {
-  const DType dtype = is_float(image.dtype()) ? image.dtype() : float64;
+  const DType dtype = averaging_dtype(image.dtype());
   return average(std::move(image), window, options, dtype);
 }
 

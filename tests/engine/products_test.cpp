@@ -65,7 +65,9 @@ TEST_CASE("BLAS starts no thread, and is hidden from the host program") {
   const ThreadCount setting(1);
   const Tensor a = uniform({300, 300});
   eval(matmul(a, a));
+#ifndef __SANITIZE_THREAD__  // which has a thread of its own
   CHECK(std::distance(std::filesystem::directory_iterator("/proc/self/task"), {}) == 1);
+#endif
   CHECK(dlopen("libopenblas.so.0", RTLD_LAZY | RTLD_NOLOAD) == nullptr);
 }
 
@@ -73,6 +75,7 @@ TEST_CASE("more threads than BLAS has buffers may multiply at once") {
   std::vector<double> results(80);
   {
     std::vector<std::jthread> threads;
+    threads.reserve(results.size());
     for (double& result : results) {
       threads.emplace_back([&result, value = threads.size() + 1.0] {
         const Tensor a = full({200, 200}, value).copy();
