@@ -311,8 +311,10 @@ private:
   /// A scratch row's place, and the lanes to access it with.
   std::pair<Place, Lanes> scratch_place(const Step& step, const Scope& scope) {
     const bool is_along_lanes = scope.vector_variable == scope.innermost;
-    const Value& position = counters_[scope.innermost].position;
-    const Place row{builder_.CreatePtrAdd(scratch(), word(nest_.scratch_rows[step.target])),
+    const auto& [offset, block] = nest_.scratch_rows[step.target];
+    Value position = counters_[scope.innermost].position;
+    position = block ? position - counters_[*block].position : position;
+    const Place row{builder_.CreatePtrAdd(scratch(), word(offset)),
                     nest_.expressions[step.expression].dtype, builder_.getInt64(1)};
     if (is_along_lanes) {
       return {row.moved(builder_, position.parts[0]), scope.lanes};

@@ -258,7 +258,9 @@ private:
     if (node.primitive == Primitive::call) {
       return {root};
     }
-    if (node.primitive == Primitive::scan) {
+    // A scan runs inside the loops over its other axes, unless those after it are unrolled.
+    if (node.primitive == Primitive::scan &&
+        c_order_strides(shape)[node.axis] > specialization_.unrolled) {
       std::rotate(root.order.begin() + node.axis, root.order.begin() + node.axis + 1,
                   root.order.end());
     }

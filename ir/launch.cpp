@@ -58,10 +58,13 @@ public:
       nest_.extents.push_back(quantity(variable.extent, is_constant(id)));
     }
     for (const ScratchRow& row : schedule_.scratch_rows) {
-      nest_.scratch_rows.push_back(argument(launch_.scratch_bytes));
-      launch_.scratch_bytes += round_up(flow_.variables[row.variable].extent * row.width *
-                                            itemsize(flow_.expressions[row.expression].dtype),
-                                        cache_line_bytes);
+      nest_.scratch_rows.emplace_back(argument(launch_.scratch_bytes), row.block);
+      std::int64_t steps = row.block ? 0 : flow_.variables[row.variable].extent;
+      for (const Loop& loop : schedule_.loops) {
+        steps = loop.variable == row.block ? std::max(steps, loop.block) : steps;
+      }
+      launch_.scratch_bytes += round_up(
+          steps * row.width * itemsize(flow_.expressions[row.expression].dtype), cache_line_bytes);
     }
     make_streams();
     choose_streaming_stores();

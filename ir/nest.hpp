@@ -135,8 +135,9 @@ struct Nest {
   std::vector<Step> body;
   std::vector<Stream> streams;
   std::vector<Address> addresses;
-  std::vector<Quantity> extents;       ///< by variable
-  std::vector<Quantity> scratch_rows;  ///< offsets in bytes
+  std::vector<Quantity> extents;  ///< by variable
+  /// Each one's offset in bytes, and the variable whose current block it holds, if not all steps.
+  std::vector<std::pair<Quantity, std::optional<VariableId>>> scratch_rows;
   Quantity chunk;
   Quantity bypasses_cache;  ///< 1 or 0
 

@@ -58,7 +58,8 @@ const SharedReducer& plain_fold(Op op, DType dtype) {
         .start = {identity_of(op, dtype)},
         .combine = write_function({dtype, dtype},
                                   [&](const Terms& pair) { return Terms{apply(op, pair)}; }),
-        .commutative = true};
+        .commutative = true,
+        .only_picks = op != Op::add && op != Op::multiply};
     return Reducer{std::make_shared<const Monoid>(monoid), identity({dtype}), identity({dtype})};
   });
 }
@@ -205,6 +206,7 @@ const SharedReducer& position_of_best(Op beats, DType dtype, DType position_dtyp
         .start = {extreme(dtype, beats == Op::less), Scalar(0).cast(position_dtype)},
         .combine = write_function(pairs, combine),
         .commutative = true,
+        .only_picks = true,
         .append = write_function(pairs, append)};
     const auto finish = [](const Terms& best) { return Terms{best[1]}; };
     return Reducer{std::make_shared<const Monoid>(monoid), identity({dtype, position_dtype}),

@@ -16,6 +16,8 @@ struct Monoid {
   Function combine;           ///< (left..., right...) to accumulators
   /// Without it, operands keep their logical order.
   bool commutative = false;
+  /// It only ever picks among its operands, so that nothing is lost in a long run of steps.
+  bool only_picks = false;
   /// A cheaper `combine` for when all of the right operand follows all of the left.
   std::optional<Function> append;
   /// Only for scans: `combine` is not associative, but a step from (accumulators..., whatever the

@@ -97,6 +97,11 @@ private:
     return pass.work;
   }
 
+  std::optional<VariableId> bound_block(VariableId variable, const VariableSet& bound) const {
+    const std::optional<VariableId> block = flow_.variables[variable].block;
+    return block && bound[*block] ? block : std::nullopt;
+  }
+
   std::optional<VariableId> next_loop(int store, const VariableSet& bound) const {
     for (const VariableId variable : flow_.stores[store].loops) {
       if (!bound[variable]) {
@@ -111,7 +116,8 @@ private:
     std::map<ExpressionId, Work*> computed_by;
     for (auto& [key, pass] : passes) {
       const VariableId variable = key.second;
-      if (flow_.variables[variable].extent > longest_scratch_row) {
+      const std::optional<VariableId> block = bound_block(variable, bound);
+      if (!block && flow_.variables[variable].extent > longest_scratch_row) {
         continue;
       }
       const auto is_row = [&](ExpressionId id) {
@@ -130,7 +136,7 @@ private:
           const auto [spill, is_new] =
               producer->second->spills.try_emplace(id, std::ssize(result_.scratch_rows));
           if (is_new) {
-            result_.scratch_rows.push_back({id, variable});
+            result_.scratch_rows.push_back({id, variable, block});
           }
           pass.work.reloads.insert(*spill);
         }
@@ -139,10 +145,9 @@ private:
   }
 
   int add_loop(const Pass& pass, VariableSet bound) {
-    Loop loop{.variable = pass.variable, .folds = pass.work.folds};
-    if (const auto block = flow_.variables[pass.variable].block; block && bound[*block]) {
-      loop.within = block;
-    }
+    Loop loop{.variable = pass.variable,
+              .within = bound_block(pass.variable, bound),
+              .folds = pass.work.folds};
     loop.body = fill_scope(bound.set(pass.variable), pass.work);
     std::set<int> scans;
     for (const Step& step : loop.body) {
@@ -190,15 +195,18 @@ private:
       computed_in_phase[phases[id]].push_back(id);
     }
 
-    // Stores share one last pass, so that nothing reads a destination after it has changed.
-    int last_phase = 0;
+    // The stores along one variable share a pass, so none reads a destination after it has changed.
+    std::map<VariableId, int> store_phases;
     for (const int store : work.stores) {
-      last_phase = std::max(last_phase, phases[flow_.stores[store].value]);
+      if (const auto variable = next_loop(store, bound)) {
+        int& phase = store_phases[counted_by(*variable)];
+        phase = std::max(phase, phases[flow_.stores[store].value]);
+      }
     }
     std::vector<Step> stores;
     for (const int store : work.stores) {
       if (const auto variable = next_loop(store, bound)) {
-        join_pass(passes, last_phase, *variable).stores.push_back(store);
+        join_pass(passes, store_phases[counted_by(*variable)], *variable).stores.push_back(store);
       } else if (flow_.expressions[flow_.stores[store].value].kind != Expression::Kind::scatter) {
         stores.push_back(
             {Step::Kind::store, flow_.stores[store].value, flow_.stores[store].location});

@@ -10,6 +10,7 @@ namespace frit::ir {
 struct ScratchRow {
   ExpressionId expression = 0;
   VariableId variable = 0;
+  std::optional<VariableId> block;  ///< it holds just the current block of this variable
   int width = 1;  ///< the elements at each step, where an outer loop is on vectors
 };
 

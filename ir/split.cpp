@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
+
+#include "ir/index.hpp"
 
 namespace frit::ir {
 namespace {
@@ -38,10 +41,34 @@ bool rereads_rows(const Graph& graph) {
   return false;
 }
 
-bool should_split(const Node& node, bool rows_are_reread) {
-  if (node.primitive != Primitive::reduce || node.reduced_axes == 0) {
-    return false;
+/// For each extent that a reduction begins with, the most elements behind one step along it: a mean
+/// of row sums has a row behind each. Siblings are judged alike, so that they can share a pass.
+std::map<std::int64_t, std::int64_t> elements_behind_steps(const Graph& graph) {
+  constexpr double plenty = 1 << 30;
+  std::map<std::int64_t, std::int64_t> behind_step;
+  std::vector<double> behind_point(graph.nodes.size(), 1);
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const Node& node = graph.nodes[id];
+    const auto points = static_cast<double>(node.shape.product());
+    for (const Access& access : node.reads()) {
+      const Node& operand = graph.nodes[access.node];
+      const auto shared_by = std::max(points, static_cast<double>(operand.size()));
+      if (operand.is_computed() && operand.routine == nullptr && operand.size() > 1) {
+        behind_point[id] = std::max(
+            behind_point[id],
+            behind_point[access.node] * static_cast<double>(operand.shape.product()) / shared_by);
+      }
+    }
+    behind_point[id] = std::min(behind_point[id], plenty);
+    if (node.primitive == Primitive::reduce && node.reduced_axes > 0) {
+      std::int64_t& most = behind_step[node.shape[node.kept_axes()]];
+      most = std::max(most, static_cast<std::int64_t>(behind_point[id]));
+    }
   }
+  return behind_step;
+}
+
+bool should_split(const Node& node, std::int64_t weight, bool rows_are_reread) {
   const Dims& strides = node.operands[0].strides;
   std::int64_t rows = 1;
   for (int axis = 0; axis < node.kept_axes(); ++axis) {
@@ -50,23 +77,28 @@ bool should_split(const Node& node, bool rows_are_reread) {
     }
   }
   const std::int64_t length = node.shape.product() / node.size();
-  if (rows >= enough_rows || length <= short_column) {
+  if (rows >= enough_rows) {
     return false;
   }
   if (rows < node.size()) {
-    return node.shape.product() > short_row;
+    return length > short_column && node.shape.product() > short_row / weight;
   }
-  return rows_are_reread ? length > cached_row && rows < enough_cached_rows : length > short_row;
+  return rows_are_reread ? length > cached_row / weight && rows < enough_cached_rows
+                         : length > short_row / weight;
 }
 
-std::int64_t choose_chunk(const Node& node) {
+std::int64_t choose_chunk(const Node& node, std::int64_t weight) {
   const std::int64_t extent = node.shape[node.kept_axes()];
   const std::int64_t step_elements = node.shape.product() / extent;
-  const std::int64_t least = std::max(divide_up(least_chunk_elements, step_elements),
-                                      divide_up(least_chunk_steps * node.size(), step_elements));
+  const std::int64_t least =
+      std::max(divide_up(least_chunk_elements, step_elements * weight),
+               divide_up(least_chunk_steps * node.size(), step_elements * weight));
   const std::int64_t most_chunks = node.shape.product() > (std::int64_t{1} << 27) ? 256 : 64;
   const std::int64_t chunk = std::max(least, divide_up(extent, most_chunks));
-  return node.reduced_axes == 1 ? round_up(chunk, least_chunk_steps) : chunk;
+  // Whole vectors, unless the steps are so few that this would leave threads idle.
+  return chunk >= block_steps
+             ? round_up(chunk, chunk >= least_chunk_steps ? least_chunk_steps : block_steps)
+             : chunk;
 }
 
 Node merge_of(const Node& partial, NodeId partial_id) {
@@ -91,10 +123,10 @@ bool is_long_scan(const Node& node) {
 }
 
 /// Adds the partial that `node` amounts to, and returns the node that merges it.
-Node add_partial(Node node, Graph& graph) {
+Node add_partial(Node node, std::int64_t weight, Graph& graph) {
   node.primitive = Primitive::partial;
 
-  node.chunk = choose_chunk(node);
+  node.chunk = choose_chunk(node, weight);
   graph.nodes.push_back(node);
   return merge_of(node, graph.size() - 1);
 }
@@ -111,6 +143,7 @@ std::int64_t chunk_stride(const Node& partial) {
 
 Graph split_reductions(const Graph& graph) {
   const bool rows_are_reread = rereads_rows(graph);
+  const auto weights = elements_behind_steps(graph);
   Graph split = graph;
   split.nodes.clear();
   std::vector<NodeId> renamed;
@@ -125,12 +158,15 @@ Graph split_reductions(const Graph& graph) {
     }
     const bool passes_on = node.primitive == Primitive::scan || node.primitive == Primitive::map;
     scanned.push_back(passes_on && !node.materialize ? behind : 0);
-    if (should_split(node, rows_are_reread) && behind != node.shape[node.kept_axes()]) {
-      node = add_partial(node, split);
+    const std::int64_t extent = node.primitive == Primitive::reduce && node.reduced_axes > 0
+                                    ? node.shape[node.kept_axes()]
+                                    : 0;
+    if (extent > 0 && extent != behind && should_split(node, weights.at(extent), rows_are_reread)) {
+      node = add_partial(node, weights.at(extent), split);
     } else if (is_long_scan(node) && behind == 0) {
       Node totals = node;
       totals.reduced_axes = 1;
-      for (Access accumulator : add_partial(totals, split).operands) {
+      for (Access accumulator : add_partial(totals, 1, split).operands) {
         accumulator.strides = {accumulator.strides.back()};
         node.operands.push_back(accumulator);
       }

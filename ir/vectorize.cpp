@@ -112,6 +112,15 @@ private:
     return bytes;
   }
 
+  /// The stores that move with this one, itself included.
+  std::int64_t stores_beside(const Step& step) const {
+    const Location& own = flow_.locations[step.target];
+    return std::ranges::count_if(flow_.stores, [&](const Store& store) {
+      const Location& other = flow_.locations[store.location];
+      return other.slot == own.slot && other.element.terms == own.element.terms;
+    });
+  }
+
   double access_cost(const Step& step, Vector vector) const {
     const std::int64_t stride = lane_stride(step, vector.variable);
     const double whole = registers(accessed(step)->dtype, vector.lanes);
@@ -122,8 +131,9 @@ private:
       return stride == 1 ? whole : 2 * whole;
     }
     const double one_by_one = 2.0 * vector.lanes;
-    const bool shuffles =
-        stride > 0 && stride <= std::min(widest_shuffled_stride, specialization_.constant);
+    const bool shuffles = stride > 0 &&
+                          stride <= std::min(widest_shuffled_stride, specialization_.constant) &&
+                          (step.kind != Step::Kind::store || stores_beside(step) == stride);
     return shuffles ? std::min(one_by_one, whole * static_cast<double>(stride + 1)) : one_by_one;
   }
 
@@ -295,22 +305,32 @@ private:
     }
   }
 
-  /// The least number of accumulators that a fold within `block` is spread over.
-  int narrowest_fold(const Loop& outer, VariableId block) const {
-    int least = std::numeric_limits<int>::max();
+  /// The longest block that suits every fold within `block`.
+  std::int64_t longest_block(const Loop& outer, VariableId block) const {
+    std::int64_t longest = std::numeric_limits<std::int64_t>::max();
     for (const Step& step : outer.body) {
-      if (step.kind == Step::Kind::loop) {
-        const Loop& inner = schedule_.loops[step.target];
-        const bool folds = inner.within == block && !inner.folds.empty();
-        least = std::min(least, folds ? inner.paces[0].elements() : narrowest_fold(inner, block));
+      if (step.kind != Step::Kind::loop) {
+        continue;
       }
+      const Loop& inner = schedule_.loops[step.target];
+      if (inner.within != block || inner.folds.empty()) {
+        longest = std::min(longest, longest_block(inner, block));
+        continue;
+      }
+      // Lanes are merged after each block, which is better done seldom where accuracy allows.
+      const bool can_run_on =
+          inner.paces[0].lanes > 1 && std::ranges::all_of(inner.folds, [&](int fold) {
+            return flow_.folds[fold].monoid->only_picks;
+          });
+      longest = std::min(longest,
+                         (can_run_on ? block_steps : 1) * block_steps * inner.paces[0].elements());
     }
-    return least;
+    return longest;
   }
 
   void size_block(Loop& loop) const {
     if (flow_.variables[loop.variable].role == Variable::Role::blocks) {
-      loop.block = block_steps * narrowest_fold(loop, loop.variable);
+      loop.block = longest_block(loop, loop.variable);
     }
   }
 
