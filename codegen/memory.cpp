@@ -99,25 +99,8 @@ void for_each_element(Builder& builder, Place place, Width width,
   }
 }
 
-/// The lanes as scalars. They go through the stack: a load costs less than an extraction.
 Value scalars_of(const Value& value) {
-  Builder& builder = *value.builder;
-  const Width width = value.width();
-  if (width.lanes == 1 || value.dtype == bool_) {
-    return regroup(value, {1, width.elements()});
-  }
-  llvm::Type* type = builder.type(value.dtype);
-  llvm::Value* slot = builder.stack_slot(llvm::ArrayType::get(type, width.elements()));
-  Value scalars{&builder, value.dtype, {}};
-  for (int part = 0; part < width.parts; ++part) {
-    builder.CreateAlignedStore(
-        value.parts[part], builder.CreateConstGEP1_32(type, slot, part * width.lanes), unaligned);
-  }
-  for (int element = 0; element < width.elements(); ++element) {
-    scalars.parts.push_back(builder.CreateLoad(
-        type, builder.CreateConstGEP1_32(type, slot, element), /*isVolatile=*/true));
-  }
-  return scalars;
+  return regroup(value, {1, value.width().elements()});
 }
 
 /// Visits each element's address in order, with its number.
@@ -200,6 +183,18 @@ void prefetch(Builder& builder, const Place& place, llvm::Value* bytes_ahead, Wi
 }
 
 Value gather(const Place& place, const Value& offsets) {
+  Builder& builder = *offsets.builder;
+  // Narrower CPUs' gather instructions are no faster than loads.
+  if (builder.target().vector_bytes == 64 && itemsize(place.dtype) >= 4 &&
+      place.stride == nullptr) {
+    Vectors parts;
+    for (llvm::Value* part : offsets.parts) {
+      parts.push_back(
+          builder.CreateMaskedGather(stored_type(builder, place.dtype, offsets.width().lanes),
+                                     place.moved(builder, part).pointer, unaligned));
+    }
+    return from_memory(builder, place.dtype, parts);
+  }
   return load_one_by_one(*offsets.builder, place, offsets, offsets.width());
 }
 

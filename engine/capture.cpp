@@ -25,11 +25,6 @@ struct Header {
 // fields come last.
 constexpr std::size_t detail_word = 2;
 
-/// Storing a pairwise intermediate would take far more memory than computing it again saves time.
-bool is_worth_storing(const Cell& cell) {
-  return cell.bytes() <= std::max<std::int64_t>(1 << 20, 2 * cell.held_bytes);
-}
-
 }  // namespace
 
 ir::Graph Signature::decode() const {
@@ -107,7 +102,7 @@ void Capture::take(std::span<Cell* const> roots, Purpose purpose) {
   frame.assign(ir::Graph::output_slot(outputs.size()), 0);
   walk_ = start_walk();
   for (Cell* output : outputs) {
-    if (output->definition.primitive == Primitive::write) {
+    if (output->is_write()) {
       destination_ = &output->operands.back();
     }
     walk(*output, purpose);
@@ -151,7 +146,7 @@ void Capture::note_reached(const std::shared_ptr<Cell>& cell, Purpose purpose) {
   if (is_behind_another || cell->is_traced) {
     return;
   }
-  const bool is_wanted = cell->is_named() && is_worth_storing(*cell);
+  const bool is_wanted = cell->is_named() && cell->is_worth_storing();
   if (cell->was_reached || (is_wanted && purpose == Purpose::trace)) {
     to_store_first.push_back(cell);
   } else if (is_wanted) {

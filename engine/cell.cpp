@@ -87,6 +87,26 @@ std::uint64_t start_walk() {
   return ++shared().walks;
 }
 
+std::vector<std::shared_ptr<Cell>> find_named(std::vector<Cell*> cells, Search search) {
+  std::vector<std::shared_ptr<Cell>> named;
+  for (const std::uint64_t walk = start_walk(); !cells.empty();) {
+    Cell* cell = cells.back();
+    cells.pop_back();
+    if (cell->is_write() || std::exchange(cell->visit, walk) == walk) {
+      continue;
+    }
+    const bool is_named = cell->is_named();
+    if (std::shared_ptr<Cell> alive = is_named ? cell->weak_from_this().lock() : nullptr) {
+      named.push_back(std::move(alive));
+    }
+    for (const Edge* edge = cell->first_reader;
+         edge != nullptr && (!is_named || search == Search::all); edge = edge->next) {
+      cells.push_back(edge->reader);
+    }
+  }
+  return named;
+}
+
 bool has_exposed_readers() {
   return shared().has_exposed_readers.load(std::memory_order_relaxed);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <memory>
 #include <mutex>
@@ -75,12 +76,19 @@ struct Cell : std::enable_shared_from_this<Cell> {
   int visit_number = 0;
 
   DType dtype() const { return definition.dtype; }
+  /// A write is never preserved: it is this thread's, or another's to elements between ours.
+  bool is_write() const { return definition.primitive == ir::Primitive::write; }
   bool is_stored() const { return data.load(std::memory_order_acquire) != nullptr; }
   /// Whether a tensor refers to it, beyond the `known` references that the caller holds.
   bool is_named(long known = 0) const {
     return weak_from_this().use_count() > reader_count + known;
   }
   std::int64_t bytes() const;
+  /// A pairwise intermediate is not: it would take far more memory than computing it again saves
+  /// time.
+  bool is_worth_storing() const {
+    return bytes() <= std::max<std::int64_t>(1 << 20, 2 * held_bytes);
+  }
   /// The addresses of the first and last byte of these elements.
   ir::Span addresses(ir::Span span) const;
 
@@ -95,6 +103,11 @@ std::shared_ptr<Cell> make_stored(DType dtype, std::int64_t size);
 
 /// A number that no earlier walk has marked cells with. The graph's mutex must be held.
 std::uint64_t start_walk();
+
+/// The cells that tensors name, among the given ones and all that read them: only the nearest, or
+/// also those beyond. The graph's mutex must be held.
+enum class Search : std::uint8_t { nearest, all };
+std::vector<std::shared_ptr<Cell>> find_named(std::vector<Cell*> cells, Search search);
 
 /// Whether any exposed cell has readers, and which. The list needs the graph's mutex.
 bool has_exposed_readers();

@@ -64,7 +64,7 @@ void run(const Loan& loan) {
   }
   const std::shared_ptr<const Plan> plan = plan_for(capture.signature);
   capture.frame.resize(plan->frame_size());
-  const bool is_write = capture.outputs[0]->definition.primitive == ir::Primitive::write;
+  const bool is_write = capture.outputs[0]->is_write();
   for (std::size_t output = 0; !is_write && output < capture.outputs.size(); ++output) {
     loan->results.emplace_back(capture.outputs[output]->bytes());
     capture.frame[ir::Graph::output_slot(output)] =
@@ -98,6 +98,34 @@ bool is_really_too_large(Cell& cell) {
   }
   return cell.depth > most_pending_depth || cell.node_count > most_pending_nodes ||
          (unnamed_bytes > most_held_bytes && unnamed_bytes / 4 > cell.bytes() && cell.depth > 4);
+}
+
+/// A loop's other variables share most of the graph, and would each compute it again.
+void evaluate_with_relatives(Cell& cell) {
+  std::vector<std::shared_ptr<Cell>> relatives;
+  {
+    const std::scoped_lock lock(graph_mutex());
+    std::vector<Cell*> behind{&cell};
+    const std::uint64_t walk = start_walk();
+    for (std::size_t next = 0; next < behind.size(); ++next) {
+      for (const Edge& edge : behind[next]->operands) {
+        if (edge.source && !edge.source->operands.empty() &&
+            std::exchange(edge.source->visit, walk) != walk) {
+          behind.push_back(edge.source.get());
+        }
+      }
+    }
+    relatives = find_named(std::move(behind), Search::all);
+  }
+  std::erase_if(relatives, [&](const std::shared_ptr<Cell>& relative) {
+    return relative->is_traced ||
+           (relative->bytes() > cell.bytes() && !relative->is_worth_storing());
+  });
+  try {
+    evaluate_exactly(relatives);
+  } catch (const Error&) {
+    evaluate(std::array{&cell});  // the fault may be a relative's
+  }
 }
 
 }  // namespace
@@ -147,7 +175,7 @@ void admit(Cell& cell) {
     cell.depth = cell.definition.materialize ? 0 : cell.depth;
     cell.node_count = 0;
   } else if (is_really_too_large(cell)) {
-    evaluate(std::array{&cell});
+    evaluate_with_relatives(cell);
   }
 }
 

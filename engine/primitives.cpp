@@ -7,6 +7,7 @@
 #include <frit/creation.hpp>
 #include <frit/elementwise.hpp>
 #include <frit/evaluation.hpp>
+#include <frit/reductions.hpp>
 
 #include "engine/axis.hpp"
 #include "engine/build.hpp"
@@ -43,17 +44,15 @@ Tensor join_halves(std::span<Tensor> pieces, int axis) {
       shape);
 }
 
-/// The index as one in [0, extent).
+/// The index, which is an error at evaluation unless it lies in [-extent, extent).
 Tensor checked_index(Tensor index, std::int64_t extent) {
   const Shape shape = index.shape();
   const DType dtype = index.dtype();
   Edge is_outside =
       edge_to(astype(index + extent, dtype == int32 ? uint32 : uint64) >= 2 * extent, shape);
-  Tensor safe =
-      make_map({.dtype = dtype, .op = Op::check, .fault = ir::Fault::index_out_of_range}, shape,
-               edges(edge_to(std::move(index), shape), std::move(is_outside),
-                     edge_to(Scalar(extent), shape)));
-  return where(safe < 0, safe + extent, safe);
+  return make_map({.dtype = dtype, .op = Op::check, .fault = ir::Fault::index_out_of_range}, shape,
+                  edges(edge_to(std::move(index), shape), std::move(is_outside),
+                        edge_to(Scalar(extent), shape)));
 }
 
 /// Indices into the leading axes of a tensor, as offsets in elements from a view of the others.
@@ -63,7 +62,10 @@ struct Indexing {
   Edge base;
 };
 
-Indexing make_indexing(Tensor x, std::vector<Tensor> indices, Bounds bounds) {
+/// When indices are checked: a scatter must know that all are good before it stores anything.
+enum class Check : std::uint8_t { as_used, first };
+
+Indexing make_indexing(Tensor x, std::vector<Tensor> indices, Bounds bounds, Check check) {
   const auto count = std::ssize(indices);
   const Shape extents = std::span(x.shape().begin(), count);
   const Dims strides = std::span(x.strides().begin(), count);
@@ -86,8 +88,14 @@ Indexing make_indexing(Tensor x, std::vector<Tensor> indices, Bounds bounds) {
       fail("an index is out of range for an axis of extent 0");
     }
     Tensor index = with_dtype(std::move(indices[axis]), is_narrow ? int32 : int64);
-    index = bounds == Bounds::checked ? checked_index(std::move(index), extents[axis])
-                                      : std::move(index);
+    if (bounds == Bounds::checked && check == Check::first) {
+      eval(any(checked_index(index, extents[axis])));
+    } else if (bounds == Bounds::checked) {
+      index = checked_index(std::move(index), extents[axis]);
+    }
+    if (bounds == Bounds::checked) {
+      index = where(index < 0, index + extents[axis], index);
+    }
     index = strides[axis] == 1 ? std::move(index) : std::move(index) * strides[axis];
     offsets = offsets ? std::move(*offsets) + std::move(index) : std::move(index);
   }
@@ -142,7 +150,8 @@ Tensor gather(Tensor x, std::vector<Tensor> indices, Bounds bounds) {
   if (is_complex(dtype)) {
     return from_pairs(gather(as_pairs(std::move(x)), std::move(indices), bounds));
   }
-  auto [shape, offsets, base] = make_indexing(std::move(x), std::move(indices), bounds);
+  auto [shape, offsets, base] =
+      make_indexing(std::move(x), std::move(indices), bounds, Check::as_used);
   if (checked_size(shape) == 0) {
     return empty(shape, dtype);
   }
@@ -164,7 +173,7 @@ void scatter(const Tensor& x, std::vector<Tensor> indices, Tensor values, std::o
     return;
   }
   eval(x);
-  auto [shape, offsets, base] = make_indexing(x, std::move(indices), bounds);
+  auto [shape, offsets, base] = make_indexing(x, std::move(indices), bounds, Check::first);
   require_assignable(x, offsets);
   if (checked_size(shape) == 0) {
     return;
@@ -172,8 +181,7 @@ void scatter(const Tensor& x, std::vector<Tensor> indices, Tensor values, std::o
   // Both are cells of their own, which can go to a buffer if they must be complete before any
   // store.
   const DType offset_dtype = offsets.dtype();
-  offsets = bounds == Bounds::checked ? materialize(std::move(offsets))
-                                      : astype(std::move(offsets), offset_dtype);
+  offsets = astype(std::move(offsets), offset_dtype);
   Edge written = edge_to(astype(std::move(values), x.dtype()), shape);
   Edge places = edge_to(std::move(offsets), shape);
   carry_out(x,

@@ -25,12 +25,6 @@ std::int64_t length(ir::Span span) {
   return span.high - span.low + 1;
 }
 
-/// A write is never preserved, be it this one or another thread's to elements that lie between
-/// ours.
-bool is_write(const Cell& cell) {
-  return cell.definition.primitive == ir::Primitive::write;
-}
-
 /// The edges that read the bytes, by their sources. The graph's mutex must be held.
 using Readers = std::map<std::shared_ptr<Cell>, std::vector<Edge*>>;
 
@@ -41,7 +35,7 @@ Readers readers_of(Cell& cell, ir::Span bytes) {
       return;
     }
     for (Edge* edge = source.first_reader; edge != nullptr; edge = edge->next) {
-      if (!is_write(*edge->reader) && source.addresses(edge->span()).overlaps(bytes)) {
+      if (!edge->reader->is_write() && source.addresses(edge->span()).overlaps(bytes)) {
         readers[edge->source].push_back(edge);
       }
     }
@@ -64,22 +58,7 @@ std::vector<std::shared_ptr<Cell>> named_dependents(const Readers& readers) {
       waiting.push_back(edge->reader);
     }
   }
-  std::vector<std::shared_ptr<Cell>> named;
-  for (const std::uint64_t walk = start_walk(); !waiting.empty();) {
-    Cell* cell = waiting.back();
-    waiting.pop_back();
-    if (is_write(*cell) || std::exchange(cell->visit, walk) == walk) {
-      continue;
-    }
-    if (!cell->is_named()) {
-      for (const Edge* edge = cell->first_reader; edge != nullptr; edge = edge->next) {
-        waiting.push_back(edge->reader);
-      }
-    } else if (std::shared_ptr<Cell> alive = cell->weak_from_this().lock()) {
-      named.push_back(std::move(alive));
-    }
-  }
-  return named;
+  return find_named(std::move(waiting), Search::nearest);
 }
 
 ir::Span span_of(const std::vector<Edge*>& edges) {

@@ -1,6 +1,7 @@
 #include "ir/expansion.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <map>
 #include <numeric>
 #include <utility>
@@ -109,19 +110,33 @@ private:
       return;
     }
     asked.obstacle = std::max(asked.obstacle, Demand::Obstacle::boundary);
-    const auto [variable, step] = along.terms[0];
+    const Affine::Term steepest = std::ranges::max(
+        along.terms, {}, [](const Affine::Term& term) { return std::abs(term.coefficient); });
+    const VariableId variable = steepest.variable;
+    const std::int64_t step = steepest.coefficient;
     const auto loop = std::ranges::find(result_.loops, variable);
-    if (along.terms.size() > 1 || loop == result_.loops.end() || (folded_ | scanned_)[variable] ||
+    if (loop == result_.loops.end() || (folded_ | scanned_)[variable] ||
         swept_ != Variables::task) {
       return;
     }
+    // The steps at which the first and the last of the other variables' elements cross over. If a
+    // step lies between the two, it becomes a box of its own, to be cut along another variable.
+    Affine others = along;
+    others.add(Affine::of(variable), -step);
+    const auto crossing = [&](std::int64_t offset) {
+      const std::int64_t distance = step > 0 ? node.boundary - offset : offset - node.boundary + 1;
+      return std::clamp<std::int64_t>(divide_up(distance, std::abs(step)), 0,
+                                      variables_[variable].extent);
+    };
+    const Span spread = others.span(variables_);
+    const auto [first, last] = std::minmax({crossing(spread.low), crossing(spread.high)});
     const auto axis = static_cast<int>(root_.long_axes()[loop - result_.loops.begin()]);
-    if (!asked.cuts) {
-      asked.cuts = {axis, {}};
-    }
-    if (asked.cuts->first == axis) {
-      asked.cuts->second.insert(step > 0 ? divide_up(node.boundary - along.offset, step)
-                                         : (along.offset - node.boundary) / -step + 1);
+    if (last - first <= 1 && (!asked.cuts || asked.cuts->first == axis)) {
+      auto& places =
+          (asked.cuts ? *asked.cuts : asked.cuts.emplace(axis, std::set<std::int64_t>())).second;
+      places.insert({first, last});
+      places.erase(0);
+      places.erase(variables_[variable].extent);
     }
   }
 
