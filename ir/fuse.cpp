@@ -1,459 +1,128 @@
 #include "ir/fuse.hpp"
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
 namespace frit::ir {
 namespace {
 
-// Costs are in vector instructions for each element, as in the op table.
-constexpr double round_trip_cost = 6;  // storing an element and loading it again
-constexpr double gather_cost = 16;
-constexpr double worth_sharing = 48;     // between kernels, where the round trip is to main memory
-constexpr double worth_a_kernel = 2048;  // work that would otherwise be repeated by every task
-constexpr double merge_cost = 4096;      // not by the number of chunks, which grows with the input
+// In instructions for each element: about what a round trip to main memory takes.
+constexpr double worth_sharing = 48;
 
-// These bound the size of one kernel's code.
-constexpr std::size_t most_instances = 64;
+// These bound the size of one nest's code.
 constexpr std::size_t most_roots = 32;
-constexpr std::size_t most_boxes = 27;  // the inside of a volume, and its faces, edges and corners
-constexpr double most_cost_of_boxes = 3000;
 constexpr std::ptrdiff_t most_boxes_together = 4;
-constexpr int most_root_variables = max_variables / 4;
 
-bool is_barrier(Reason reason) {
-  return reason >= Reason::partial;
-}
-
-/// The shape whose axes split those of both, if the two have one size and there is such a shape.
-std::optional<Shape> common_refinement(const Shape& a, const Shape& b) {
-  std::set<std::int64_t, std::greater<>> strides{a.product()};
-  for (const Dims& each : {c_order_strides(a), c_order_strides(b)}) {
-    strides.insert(each.begin(), each.end());
-  }
-  Shape shape;
-  for (auto outer = strides.begin(), inner = std::next(outer); inner != strides.end();
-       outer = inner++) {
-    shape.push_back(*outer / *inner);
-  }
-  const bool is_exact = a.product() == b.product() && shape.product() == a.product();
-  return is_exact ? std::optional(shape) : std::nullopt;
-}
-
-class Fuser {
-public:
-  Fuser(const Graph& graph, Specialization specialization)
-      : graph_(graph),
-        specialization_(specialization),
-        reasons_(graph.nodes.size()),
-        costs_(graph.nodes.size()),
-        reduces_(graph.nodes.size()) {}
-
-  Fusion run(bool stage_writes) {
-    mark_required(stage_writes);
-    for (NodeId id = 0; id < graph_.size(); ++id) {
-      estimate(id);
-    }
-    place_roots();
-    if (share_between(group_roots())) {
-      place_roots();
-    }
-    return {reasons_, group_roots()};
-  }
-
-private:
-  /// One way to compute a root, and the further barriers that it takes.
-  struct Placement {
-    Root root;
-    std::vector<std::pair<NodeId, Reason>> barriers;
+/// Roots share a loop nest if they wait for the same barriers and their outermost loops agree.
+std::vector<std::vector<Root>> group_roots(const Graph& graph, Specialization specialization,
+                                           const Placer& placer) {
+  struct Group {
+    int level;
+    std::int64_t extent;
+    std::optional<std::pair<std::int64_t, bool>> chunking;  // and whether there are columns
     int variables = 0;
-    Dims better_order;            // under which a costly node among the barriers could be inlined
-    decltype(Demand::cuts) cuts;  // if there are any, each part of the box has to be placed instead
-    std::optional<std::int64_t> scan_chunk;
+    std::vector<Root> roots;
   };
-
-  void mark_required(bool stage_writes) {
-    for (const NodeId output : graph_.outputs) {
-      reasons_[output] = Reason::output;
-    }
-    for (NodeId id = 0; id < graph_.size(); ++id) {
-      const Node& node = graph_.nodes[id];
-      const auto store = [&](std::span<const Access> operands, Reason reason) {
-        for (const Access& access : operands) {
-          if (graph_.nodes[access.node].is_computed()) {
-            reasons_[access.node] = reason;
-          }
-        }
-      };
-      if (node.materialize) {
-        reasons_[id] = Reason::requested;
-      }
-      if (node.primitive == Primitive::partial) {
-        reasons_[id] = Reason::partial;
-      } else if (node.primitive == Primitive::write && stage_writes) {
-        store(node.reads(), Reason::staged);
-      } else if (node.primitive == Primitive::gather) {
-        store(node.reads().last(1), Reason::gathered);
-      } else if (node.primitive == Primitive::call) {
-        store(node.reads(), Reason::routine);
-        reasons_[id] = Reason::routine;
-      }
-    }
-  }
-
-  /// The cost of one element, with everything behind it inlined.
-  void estimate(NodeId id) {
-    const Node& node = graph_.nodes[id];
-    const auto points = static_cast<double>(node.shape.product());
-    double cost = node.primitive == Primitive::map ? info(node.op).cost : 0;
-    if (node.primitive == Primitive::gather) {
-      cost = gather_cost;
-    } else if (node.reducer) {
-      cost = 2;
-      reduces_[id] = !node.merges;
-    }
+  std::vector<Group> groups;
+  std::vector<int> levels(graph.nodes.size());
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const Node& node = graph.nodes[id];
     for (const Access& access : node.reads()) {
-      const Node& operand = graph_.nodes[access.node];
-      const bool repeats = &access != node.reads().data() && access == node.reads().front();
-      if (operand.is_computed() && reasons_[access.node] <= Reason::output && !repeats) {
-        cost += costs_[access.node] * std::min(1.0, static_cast<double>(operand.size()) / points);
-        reduces_[id] = reduces_[id] || reduces_[access.node];
-      }
+      const int wait = is_barrier(placer.reasons()[access.node]) ? 1 : 0;
+      levels[id] = std::max(levels[id], levels[access.node] + wait);
     }
-    costs_[id] = node.merges ? merge_cost : cost * points / static_cast<double>(node.size());
+    if (placer.reasons()[id] == Reason::inlined) {
+      continue;
+    }
+
+    for (const Placement& placement : placer.boxes(id)) {
+      const Root& root = placement.root;
+      const Dims axes = root.long_axes();
+      Group wanted{levels[id], axes.empty() ? 1 : root.extents[axes[0]]};
+      if (node.primitive == Primitive::partial) {
+        wanted.extent = node.shape[node.kept_axes()];
+        wanted.chunking = {node.chunk, node.size() > specialization.unrolled};
+      } else if (node.primitive == Primitive::call) {
+        wanted.extent = -id;  // which nothing else has
+      } else if (placement.scan_chunk) {
+        wanted.chunking = {*placement.scan_chunk, false};
+      }
+      auto group = std::ranges::find_if(groups, [&](const Group& known) {
+        return known.level == wanted.level && known.extent == wanted.extent &&
+               (!known.chunking || !wanted.chunking || known.chunking == wanted.chunking) &&
+               known.roots.size() < most_roots &&
+               std::ranges::count(known.roots, id, &Root::node) < most_boxes_together &&
+               known.variables + placement.variables < max_variables / 2;
+      });
+      if (group == groups.end()) {
+        group = groups.insert(group, wanted);
+      }
+      group->chunking = wanted.chunking ? wanted.chunking : group->chunking;
+      group->variables += placement.variables;
+      group->roots.push_back(root);
+    }
   }
 
-  /// A map over the elements of a reduction is looped like it, so that the two can share a pass.
-  Shape loop_shape(const Node& node) const {
-    Shape shape;
-    for (const std::int64_t extent : node.kept_shape()) {
-      if (extent > 1) {
-        shape.push_back(extent);
-      }
-    }
-    // A split axis could not be cut at a join's boundary.
-    if (node.reducer || shape.empty() ||
-        std::ranges::count(graph_.nodes, Primitive::join, &Node::primitive) > 0) {
-      return shape;
-    }
-    for (const Node& other : graph_.nodes) {
-      if (!other.reduces() || other.shape.empty() || other.shape.product() != node.size()) {
-        continue;
-      }
-      const std::int64_t rows =
-          other.shape[other.primitive == Primitive::partial ? other.kept_axes() : 0];
-      if (rows > 1 && rows < shape[0] && shape[0] % rows == 0) {
-        Shape split{rows, shape[0] / rows};
-        std::for_each(shape.begin() + 1, shape.end(),
-                      [&](auto extent) { split.push_back(extent); });
-        return split;
-      }
-    }
-    return shape;
+  std::ranges::stable_sort(groups, {}, &Group::level);
+  std::vector<std::vector<Root>> roots;
+  roots.reserve(groups.size());
+  for (Group& group : groups) {
+    roots.push_back(std::move(group.roots));
   }
+  return roots;
+}
 
-  Reason judge(NodeId id, const Demand& demand, const Root& root,
-               const Variables& variables) const {
-    const Node& root_node = graph_.nodes[root.node];
-    const auto size = static_cast<double>(graph_.nodes[id].size());
-    switch (demand.obstacle) {
-      case Demand::Obstacle::division: return Reason::reshaped;
-      case Demand::Obstacle::boundary: return Reason::joined;
-      case Demand::Obstacle::order: return Reason::scanned;
-      case Demand::Obstacle::none: break;
+/// Gives a buffer to costly nodes that several groups would compute. Returns whether any are.
+bool share_between(const Graph& graph, Placer& placer,
+                   const std::vector<std::vector<Root>>& groups) {
+  using Users = std::pair<int, int>;  // the first and last group
+  std::vector<Users> users(graph.nodes.size(), {std::ssize(groups), -1});
+  for (int group = 0; group < std::ssize(groups); ++group) {
+    for (const Root& root : groups[group]) {
+      users[root.node] = {group, group};
     }
-    if (demand.instances > most_instances || variables.size() > most_root_variables) {
-      return Reason::too_large;
-    }
-    // What no loop encloses runs again in every task, or else keeps the kernel on one thread.
-    const bool has_tasks = root_node.primitive == Primitive::partial ||
-                           static_cast<double>(root_node.shape.product()) > costs_[id] ||
-                           (!reduces_[id] && root_node.size() > 1);
-    if (demand.used.none() && costs_[id] >= worth_a_kernel && has_tasks) {
-      return Reason::recomputed;
-    }
-    const bool is_wasteful =
-        (demand.evaluations - size) * costs_[id] > size * round_trip_cost + 2 * demand.evaluations;
-    return is_wasteful ? Reason::recomputed : Reason::inlined;
   }
-
-  /// The root's axes, with those that these variables count through first.
-  static Dims order_around(const Root& root, const Expansion& expansion,
-                           const VariableSet& outside) {
-    Dims order = root.order;
-    std::stable_partition(order.begin(), order.begin() + std::ssize(expansion.loops),
-                          [&](std::int64_t axis) { return outside[expansion.loops[axis]]; });
-    return order;
-  }
-
-  /// `boxes` is the number that the root's node has been cut into so far.
-  Placement place(const Root& root, std::size_t boxes) const {
-    const Node& node = graph_.nodes[root.node];
-    Placement placement{root};
-    Variables variables;
-    VariableSet wanted_outside;
-    bool has_work = false;  // which each cut would repeat in the code
-    const auto can_cut = [&](std::size_t cuts) {
-      const std::size_t total = boxes + cuts;
-      return !node.scatters() &&
-             (!has_work || (total <= most_boxes &&
-                            static_cast<double>(total) * costs_[root.node] <= most_cost_of_boxes));
-    };
-    const auto is_loaded = [&](NodeId id, const Demand& demand) {
-      const Node& visited = graph_.nodes[id];
-      if (placement.cuts || (id != root.node && is_barrier(reasons_[id]))) {
-        return true;
-      }
-      if (demand.cuts && can_cut(demand.cuts->second.size())) {
-        placement.cuts = demand.cuts;
-        return true;
-      }
-      const Reason reason = id == root.node ? Reason::inlined : judge(id, demand, root, variables);
-      if (reason == Reason::inlined) {
-        has_work = has_work || visited.op != Op::cast || visited.reducer;
-        return false;
-      }
-      placement.barriers.emplace_back(id, reason);
-      const double work = costs_[id] * static_cast<double>(visited.size());
-      if (reduces_[id] && work >= static_cast<double>(node.size()) && wanted_outside.none()) {
-        wanted_outside = demand.outside;
-      }
-      return true;
-    };
-    const Expansion expansion = expand(graph_, root, specialization_, variables, is_loaded);
-    placement.variables = variables.size();
-    placement.scan_chunk = expansion.scan_chunk;
-    const bool is_free_to_reorder = node.primitive != Primitive::partial &&
-                                    node.primitive != Primitive::scan && !node.scatters();
-    if (wanted_outside.any() && is_free_to_reorder && boxes == 1 &&
-        std::ranges::is_sorted(root.order)) {
-      placement.better_order = order_around(root, expansion, wanted_outside);
-    }
-    return placement;
-  }
-
-  /// The same root with its loops split to follow a reshaped operand, if that spares a barrier.
-  std::optional<Placement> place_split(const Placement& whole) const {
-    const auto reshaped =
-        std::ranges::find(whole.barriers, Reason::reshaped, &std::pair<NodeId, Reason>::second);
-    const Node& node = graph_.nodes[whole.root.node];
-    if (reshaped == whole.barriers.end() || whole.cuts || node.reducer || node.scatters()) {
-      return std::nullopt;
-    }
-    const auto shape =
-        common_refinement(whole.root.shape, graph_.nodes[reshaped->first].kept_shape());
-    if (!shape) {
-      return std::nullopt;
-    }
-    Placement split = place({whole.root.node, *shape, first_axes(shape->size())}, 1);
-    const bool is_better = !split.cuts && split.barriers.size() < whole.barriers.size();
-    return is_better ? std::optional(std::move(split)) : std::nullopt;
-  }
-
-  Placement place_whole(NodeId id) const {
-    const Node& node = graph_.nodes[id];
-    const Shape shape = loop_shape(node);
-    Root root{id, shape, first_axes(shape.size())};
-    if (node.primitive == Primitive::call) {
-      return {root};
-    }
-    // A scan runs inside the loops over its other axes, unless those after it are unrolled.
-    if (node.primitive == Primitive::scan &&
-        c_order_strides(shape)[node.axis] > specialization_.unrolled) {
-      std::rotate(root.order.begin() + node.axis, root.order.begin() + node.axis + 1,
-                  root.order.end());
-    }
-    Placement best = place(root, 1);
-    if (std::optional<Placement> split = place_split(best)) {
-      return std::move(*split);
-    }
-    if (!std::ranges::is_sorted(best.better_order) && !best.cuts) {
-      root.order = best.better_order;
-      Placement reordered = place(root, 1);
-      if (reordered.barriers.size() < best.barriers.size()) {
-        return reordered;
-      }
-    }
-    return best;
-  }
-
-  /// Cuts the node into boxes, in each of which every join that is inlined is just one piece.
-  std::vector<Placement> place_boxes(NodeId id) {
-    std::vector<Placement> placed;
-    std::vector<Placement> waiting{place_whole(id)};
-    while (!waiting.empty()) {
-      Placement placement = std::move(waiting.back());
-      waiting.pop_back();
-      if (placement.cuts) {
-        auto& [axis, ends] = *placement.cuts;
-        ends.insert(placement.root.extents[axis]);
-        const std::size_t boxes = placed.size() + waiting.size() + ends.size();
-        std::int64_t begin = 0;
-        for (const std::int64_t end : ends) {
-          Root part = placement.root;
-          part.origin[axis] += begin;
-          part.extents[axis] = end - std::exchange(begin, end);
-          waiting.push_back(place(part, boxes));
-        }
-        continue;
-      }
-      bool outdates_cuts = false;
-      for (const auto& [barrier, reason] : placement.barriers) {
-        outdates_cuts |= reason == Reason::joined && !is_barrier(reasons_[barrier]);
-        reasons_[barrier] = reason;
-      }
-      if (outdates_cuts) {
-        placed.clear();
-        waiting = {place_whole(id)};
-      } else {
-        placed.push_back(std::move(placement));
-      }
-    }
-    std::ranges::stable_sort(placed, std::greater(),
-                             [](const Placement& box) { return box.root.extents.product(); });
-    return placed;
-  }
-
-  /// Goes from the outputs to the inputs, so a barrier becomes a root in its turn.
-  void place_roots() {
-    for (NodeId id = graph_.size() - 1; id >= 0; --id) {
-      if (reasons_[id] != Reason::inlined && !placements_.contains(id)) {
-        placements_.emplace(id, place_boxes(id));
+  std::vector<bool> forks(graph.nodes.size());
+  std::int64_t largest_stored = 0;
+  for (NodeId id = graph.size() - 1; id >= 0; --id) {
+    const Node& node = graph.nodes[id];
+    largest_stored =
+        std::max(largest_stored, placer.reasons()[id] == Reason::inlined ? 0 : node.size());
+    for (const Access& access : node.reads()) {
+      Users& operand = users[access.node];
+      if (graph.nodes[access.node].primitive == Primitive::input) {
+        const Span span = span_of(node.shape, access.strides, access.offset);
+        largest_stored = std::max(largest_stored, span.high - span.low + 1);
+      } else if (placer.reasons()[access.node] == Reason::inlined) {
+        forks[access.node] = forks[access.node] || (operand.second >= 0 && operand != users[id]);
+        operand = {std::min(operand.first, users[id].first),
+                   std::max(operand.second, users[id].second)};
       }
     }
   }
 
-  /// Roots share a loop nest if they wait for the same barriers and their outermost loops agree.
-  std::vector<std::vector<Root>> group_roots() const {
-    struct Group {
-      int level;
-      std::int64_t extent;
-      std::optional<std::pair<std::int64_t, bool>> chunking;  // and whether there are columns
-      int variables = 0;
-      std::vector<Root> roots;
-    };
-    std::vector<Group> groups;
-    std::vector<int> levels(graph_.nodes.size());
-    for (NodeId id = 0; id < graph_.size(); ++id) {
-      const Node& node = graph_.nodes[id];
-      for (const Access& access : node.reads()) {
-        const int wait = is_barrier(reasons_[access.node]) ? 1 : 0;
-        levels[id] = std::max(levels[id], levels[access.node] + wait);
-      }
-      if (reasons_[id] == Reason::inlined) {
-        continue;
-      }
-
-      for (const Placement& placement : placements_.at(id)) {
-        const Root& root = placement.root;
-        const Dims axes = root.long_axes();
-        Group wanted{levels[id], axes.empty() ? 1 : root.extents[axes[0]]};
-        if (node.primitive == Primitive::partial) {
-          wanted.extent = node.shape[node.kept_axes()];
-          wanted.chunking = {node.chunk, node.size() > specialization_.unrolled};
-        } else if (node.primitive == Primitive::call) {
-          wanted.extent = -id;  // which nothing else has
-        } else if (placement.scan_chunk) {
-          wanted.chunking = {*placement.scan_chunk, false};
-        }
-        auto group = std::ranges::find_if(groups, [&](const Group& known) {
-          return known.level == wanted.level && known.extent == wanted.extent &&
-                 (!known.chunking || !wanted.chunking || known.chunking == wanted.chunking) &&
-                 known.roots.size() < most_roots &&
-                 std::ranges::count(known.roots, id, &Root::node) < most_boxes_together &&
-                 known.variables + placement.variables < max_variables / 2;
-        });
-        if (group == groups.end()) {
-          group = groups.insert(group, wanted);
-        }
-        group->chunking = wanted.chunking ? wanted.chunking : group->chunking;
-        group->variables += placement.variables;
-        group->roots.push_back(root);
-      }
+  bool found = false;
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const double cost = placer.estimate(id);
+    const Node& node = graph.nodes[id];
+    // A pairwise intermediate is computed again rather than stored.
+    if (forks[id] && node.is_computed() && cost >= worth_sharing && node.size() <= largest_stored) {
+      placer.share(id);
+      found = true;
     }
-
-    std::ranges::stable_sort(groups, {}, &Group::level);
-    std::vector<std::vector<Root>> roots;
-    roots.reserve(groups.size());
-    for (Group& group : groups) {
-      roots.push_back(std::move(group.roots));
-    }
-    return roots;
   }
-
-  /// Gives a buffer to costly nodes that several groups would compute. Returns whether any are.
-  bool share_between(const std::vector<std::vector<Root>>& groups) {
-    using Users = std::pair<int, int>;  // the first and last group
-    std::vector<Users> users(graph_.nodes.size(), {std::ssize(groups), -1});
-    for (int group = 0; group < std::ssize(groups); ++group) {
-      for (const Root& root : groups[group]) {
-        users[root.node] = {group, group};
-      }
-    }
-    std::vector<bool> forks(graph_.nodes.size());
-    std::int64_t largest_stored = 0;
-    for (NodeId id = graph_.size() - 1; id >= 0; --id) {
-      const Node& node = graph_.nodes[id];
-      largest_stored = std::max(largest_stored, reasons_[id] == Reason::inlined ? 0 : node.size());
-      for (const Access& access : node.reads()) {
-        Users& operand = users[access.node];
-        if (graph_.nodes[access.node].primitive == Primitive::input) {
-          const Span span = span_of(node.shape, access.strides, access.offset);
-          largest_stored = std::max(largest_stored, span.high - span.low + 1);
-        } else if (reasons_[access.node] == Reason::inlined) {
-          forks[access.node] = forks[access.node] || (operand.second >= 0 && operand != users[id]);
-          operand = {std::min(operand.first, users[id].first),
-                     std::max(operand.second, users[id].second)};
-        }
-      }
-    }
-
-    bool found = false;
-    for (NodeId id = 0; id < graph_.size(); ++id) {
-      estimate(id);
-      const Node& node = graph_.nodes[id];
-      // A pairwise intermediate is computed again rather than stored.
-      if (forks[id] && node.is_computed() && costs_[id] >= worth_sharing &&
-          node.size() <= largest_stored) {
-        reasons_[id] = Reason::shared;
-        found = true;
-      }
-    }
-    return found;
-  }
-
-  const Graph& graph_;
-  Specialization specialization_;
-  std::vector<Reason> reasons_;
-  std::vector<double> costs_;
-  std::vector<bool> reduces_;  // whether inlining the node inlines a reduction
-  std::map<NodeId, std::vector<Placement>> placements_;
-};
+  return found;
+}
 
 }  // namespace
 
-std::string_view describe(Reason reason) {
-  switch (reason) {
-    case Reason::inlined: return "inlined";
-    case Reason::output: return "an output";
-    case Reason::shared: return "costly, and used by several kernels";
-    case Reason::partial: return "each task's share of a long reduction";
-    case Reason::requested: return "materialized on request";
-    case Reason::staged: return "must be complete before the destination changes";
-    case Reason::recomputed: return "inlining it would compute each element many times";
-    case Reason::reshaped: return "read in a shape that its operands cannot follow";
-    case Reason::routine: return "a routine's operand or result";
-    case Reason::gathered: return "read at computed indices";
-    case Reason::joined: return "read across the boundary between its pieces";
-    case Reason::scanned: return "a scan that is not read in order";
-    case Reason::too_large: break;
-  }
-  return "inlining it would make the kernel's code too large";
-}
-
 Fusion fuse(const Graph& graph, Specialization specialization, bool stage_writes) {
-  return Fuser(graph, specialization).run(stage_writes);
+  Placer placer(graph, specialization, stage_writes);
+  placer.place_roots();
+  if (share_between(graph, placer, group_roots(graph, specialization, placer))) {
+    placer.place_roots();
+  }
+  return {placer.reasons(), group_roots(graph, specialization, placer)};
 }
 
 }  // namespace frit::ir

@@ -1,31 +1,10 @@
 #pragma once
 
-#include <string_view>
 #include <vector>
 
-#include "ir/expansion.hpp"
+#include "ir/placement.hpp"
 
 namespace frit::ir {
-
-/// Why a node has a buffer.
-enum class Reason : std::uint8_t {
-  inlined,  ///< it has none
-  output,
-  shared,
-  // The rest are barriers: what reads them runs in a later kernel.
-  partial,
-  requested,
-  staged,
-  routine,
-  gathered,
-  recomputed,
-  reshaped,
-  joined,
-  scanned,
-  too_large,
-};
-
-std::string_view describe(Reason reason);
 
 struct Fusion {
   std::vector<Reason> reasons;            ///< by node
