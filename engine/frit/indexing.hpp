@@ -35,7 +35,8 @@ public:
 
   /// Where an index repeats, the last value stays.
   void operator=(Operand value) &&;
-  // NOLINTNEXTLINE(performance-noexcept-move-constructor): it writes elements, and may fail
+  /// This writes elements and is no move, so it may fail.
+  // NOLINTNEXTLINE(performance-noexcept-move-constructor, bugprone-exception-escape)
   void operator=(Selection&& other) && { std::move(*this) = std::move(other).operator Operand(); }
 
   /// `x[...] = op(x[...], value)`: an element that is picked twice is still updated once.
