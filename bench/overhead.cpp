@@ -28,9 +28,9 @@ void report(const char* title, const Work& work) {
   std::printf("%8.0f ns  %s\n", batches[batches.size() / 2] / calls, title);
 }
 
-Tensor multiply_add(const Tensor& a, const Tensor& b, const Tensor& c) {
+constexpr auto multiply_add = [](const Tensor& a, const Tensor& b, const Tensor& c) {
   return a * b + c;
-}
+};
 
 std::array<Tensor, 3> operands(std::int64_t size) {
   return {arange(size, float32).copy(), full({size}, 2, float32).copy(),
@@ -40,7 +40,7 @@ std::array<Tensor, 3> operands(std::int64_t size) {
 }  // namespace
 
 int main() {
-  const auto compiled = compile(&multiply_add);
+  const auto compiled = compile(multiply_add);
   const std::array few = operands(16);
   std::vector<float> memory(16);
   const Tensor out = view(memory);

@@ -230,6 +230,7 @@ TEST_CASE("threads may evaluate expressions that share pending operands") {
   std::vector<std::int64_t> totals(4);
   {
     std::vector<std::jthread> threads;
+    threads.reserve(totals.size());
     for (std::int64_t& total : totals) {
       threads.emplace_back([&shared, result = &total] {
         for (int round = 0; round < 20; ++round) {

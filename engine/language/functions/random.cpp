@@ -22,25 +22,25 @@ Value new_generator(std::string type_name, std::optional<Integer> seed) {
 }
 
 /// The variable has a name that no program can spell.
-Value& state_of(Evaluator& evaluator) {
+Record& state_of(Evaluator& evaluator) {
   Value& state = evaluator.globals()["<random state>"];
   if (state.is<Unbound>()) {
     state = new_generator("RandomState", {});
   }
-  return state;
+  return *state.get<Record>();
 }
 
-const Value& state_of(const Value& self) {
+Record& state_of(const Value& self) {
   if (self.type_name() != "Generator" && self.type_name() != "RandomState") {
     refuse_type(self, "a random generator");
   }
-  return self;
+  return *self.get<Record>();
 }
 
 /// The generator, for one draw.
 template <class Source>
 Generator next(Source& source) {
-  auto& fields = state_of(source).template get<Record>()->fields;
+  auto& fields = state_of(source).fields;
   const auto key = to<Integer>(fields[0].second);
   const auto draws = to<std::int64_t>(fields[1].second);
   fields[1].second = draws + 1;
@@ -171,8 +171,7 @@ void add_draws(Library& library, std::string_view owner, bool has_older_names) {
   add({
       {"seed", "seed=None", "starts the stream again from a seed",
        [](Source source, std::optional<Integer> seed) {
-         *state_of(source).template get<Record>() =
-             *new_generator("RandomState", seed).get<Record>();
+         state_of(source) = *new_generator("RandomState", seed).get<Record>();
        }},
       {"rand", "*extents", "uniform numbers in [0, 1)", of_extents<Source, &Generator::random>},
       {"randn", "*extents", "normal numbers of mean 0 and deviation 1",
