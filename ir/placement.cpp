@@ -276,9 +276,12 @@ Placement Placer::place_whole(NodeId id) const {
 }
 
 std::vector<Placement> Placer::place_boxes(NodeId id) {
+  const auto elements = [](const Placement& box) { return box.root.extents.product(); };
   std::vector<Placement> placed;
   std::vector<Placement> waiting{place_whole(id)};
   while (!waiting.empty()) {
+    // The largest box finds the barriers, which may spare the others further cuts.
+    std::iter_swap(std::ranges::max_element(waiting, {}, elements), std::prev(waiting.end()));
     Placement placement = std::move(waiting.back());
     waiting.pop_back();
     if (placement.cuts) {
@@ -296,7 +299,8 @@ std::vector<Placement> Placer::place_boxes(NodeId id) {
     }
     bool outdates_cuts = false;
     for (const auto& [barrier, reason] : placement.barriers) {
-      outdates_cuts |= reason == Reason::joined && !is_barrier(reasons_[barrier]);
+      outdates_cuts |=
+          !is_barrier(reasons_[barrier]) && placement.root.extents != placement.root.shape;
       reasons_[barrier] = reason;
     }
     if (outdates_cuts) {
@@ -306,8 +310,7 @@ std::vector<Placement> Placer::place_boxes(NodeId id) {
       placed.push_back(std::move(placement));
     }
   }
-  std::ranges::stable_sort(placed, std::greater(),
-                           [](const Placement& box) { return box.root.extents.product(); });
+  std::ranges::stable_sort(placed, std::greater(), elements);
   return placed;
 }
 
