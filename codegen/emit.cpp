@@ -124,9 +124,15 @@ private:
         scope.scans[id] = before;
       }
     });
-    for (const auto& [address, bytes_ahead] : loop.prefetches) {
-      prefetch(builder_, arguments_.place_of(nest_.addresses[address].stream, scope),
-               arguments_.word(bytes_ahead), scope.lanes.width);
+    if (!loop.prefetches.empty()) {
+      const Value is_off = arguments_.quantity(loop.prefetches[0].second) == 0;
+      choose(is_off, {}, [&] {
+        for (const auto& [address, bytes_ahead] : loop.prefetches) {
+          prefetch(builder_, arguments_.place_of(nest_.addresses[address].stream, scope),
+                   arguments_.word(bytes_ahead), scope.lanes.width);
+        }
+        return Tuple();
+      });
     }
     emit_steps(loop.body, scope);
 

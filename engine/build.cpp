@@ -8,8 +8,30 @@
 #include "engine/evaluate.hpp"
 #include "engine/pairs.hpp"
 #include "engine/shape.hpp"
+#include "ir/evaluate.hpp"
 
 namespace frit::engine {
+
+namespace {
+
+/// Arithmetic on scalars, which never change, takes less time to do than to put off.
+std::optional<Scalar> compute_at_once(const ir::Definition& definition,
+                                      const std::vector<Edge>& operands) {
+  std::array<Scalar, 3> values;
+  for (std::size_t position = 0; position < operands.size(); ++position) {
+    const Edge& edge = operands[position];
+    if (edge.source && !(edge.source->is_scalar && edge.source->is_stored())) {
+      return std::nullopt;
+    }
+    const DType dtype = edge.source ? edge.source->dtype() : edge.number.dtype();
+    values[position] = edge.source
+                           ? Scalar::read(dtype, edge.source->data + edge.offset * itemsize(dtype))
+                           : edge.number;
+  }
+  return ir::evaluate(definition.op, definition.dtype, std::span(values).first(operands.size()));
+}
+
+}  // namespace
 
 Edge edge_to(Tensor x, const Shape& shape) {
   Dims strides = broadcast_strides(x, shape);
@@ -49,6 +71,11 @@ void reorder_axes(ir::Definition& definition, std::vector<Edge>& operands, const
 Tensor make_map(ir::Definition definition, const Shape& shape, std::vector<Edge> operands) {
   if (checked_size(shape) == 0) {
     return empty(shape, definition.dtype);
+  }
+  if (shape.empty() && ir::is_exact(definition.op)) {
+    if (const std::optional<Scalar> value = compute_at_once(definition, operands)) {
+      return asarray(*value, definition.dtype);
+    }
   }
   definition.primitive = ir::Primitive::map;
   definition.shape = shape;

@@ -80,7 +80,7 @@ void Capture::clear() {
   signature.reducers.clear();
   signature.optional_constants.clear();
   inputs.clear();
-  input_nodes_.clear();
+
   outputs.clear();
   to_store_first.clear();
   first_reached_.clear();
@@ -186,29 +186,43 @@ ir::NodeId Capture::add_node(const ir::Definition& definition, int slot,
 Capture::Read Capture::add_input(const Edge& edge) {
   const std::shared_ptr<Cell>* cell = &edge.source;
   std::int64_t offset = edge.offset;
-  if (destination_ != nullptr && *cell != destination_->source) {
-    // Another cell over the destination's memory must be seen as the same, or overlap is missed.
+  ir::Span span = edge.span();
+  bool is_destination = false;
+  if (destination_ != nullptr) {
+    // All that overlaps the destination must be seen as one input with it, or the overlap is
+    // missed.
     const Cell& written = *destination_->source;
-    if (edge.source->addresses(edge.span()).overlaps(written.addresses(destination_->span()))) {
+    if (edge.source->addresses(span).overlaps(written.addresses(destination_->span()))) {
       const std::ptrdiff_t distance = edge.source->data.load() - written.data.load();
-      if (edge.source->dtype() == written.dtype() && distance % itemsize(written.dtype()) == 0) {
+      is_destination =
+          edge.source->dtype() == written.dtype() && distance % itemsize(written.dtype()) == 0;
+      destination_is_aliased_ = destination_is_aliased_ || !is_destination;
+      if (is_destination) {
         cell = &destination_->source;
         offset += distance / itemsize(written.dtype());
-      } else {
-        destination_is_aliased_ = true;
+        span = destination_->span();
       }
     }
   }
 
-  // The address of the first element read goes in the frame, so a slice's start is not in the plan.
+  // Views that overlap, as a stencil's do, are one input. Others each pass the address of their
+  // first element, so that where a slice lies is not in the plan.
   Cell& source = **cell;
   if (std::exchange(source.visit, walk_) != walk_) {
     source.visit_number = static_cast<int>(inputs.size());
-    inputs.push_back({*cell, static_cast<int>(frame.size()), offset});
-    input_nodes_.push_back(add_node({.dtype = source.dtype()}, inputs.back().slot, 0));
+  }
+  auto input =
+      std::find_if(inputs.begin() + source.visit_number, inputs.end(), [&](const Input& known) {
+        return known.cell == *cell && known.is_destination == is_destination &&
+               known.span.overlaps(span);
+      });
+  if (input == inputs.end()) {
+    const auto slot = static_cast<int>(frame.size());
+    input = inputs.insert(input, {*cell, slot, offset, span,
+                                  add_node({.dtype = source.dtype()}, slot, 0), is_destination});
     frame.push_back(source.addresses({offset, offset}).low);
   }
-  return {input_nodes_[source.visit_number], offset - inputs[source.visit_number].origin};
+  return {input->node, offset - input->origin};
 }
 
 Capture::Read Capture::add_operand(const Edge& edge) {

@@ -30,6 +30,9 @@ public:
     std::shared_ptr<Cell> cell;
     int slot = 0;
     std::int64_t origin = 0;  ///< the element whose address is in the slot
+    ir::Span span;            ///< of its first reader
+    ir::NodeId node = 0;
+    bool is_destination = false;
   };
 
   Signature signature;
@@ -67,7 +70,7 @@ private:
   const Edge* destination_ = nullptr;  // of a write
   bool destination_is_aliased_ = false;
   std::vector<std::pair<Cell*, std::size_t>> stack_;  // and the next operand to visit
-  std::vector<ir::NodeId> input_nodes_;
+
   std::vector<Cell*> first_reached_;
   std::vector<Read> reads_;
 };

@@ -19,7 +19,7 @@ namespace {
 using Word = std::uint64_t;
 
 constexpr std::int64_t word_bits = 64;
-constexpr std::int64_t block_words = 2048;
+constexpr std::int64_t block_words = 256;
 
 /// One bit for each of 64 bytes, set unless the byte is zero.
 Word pack(const std::byte* bytes) {

@@ -48,7 +48,7 @@ public:
     for (const Capture::Input& input : capture.inputs) {
       const auto placeholder = std::ranges::find(placeholders, input.cell, Handle::cell);
       if (placeholder != placeholders.end()) {
-        arguments_[placeholder - placeholders.begin()].slot = input.slot;
+        arguments_[placeholder - placeholders.begin()].slots.push_back(input.slot);
       } else if (input.cell->is_traced) {
         fail("a compiled function cannot use a traced value that is not from its own arguments");
       } else {
@@ -106,7 +106,7 @@ private:
     Shape shape;
     Dims strides;
     ir::Span elements;
-    int slot = 0;  // none if it is unused or empty
+    Dims slots;  // one for each part of it that the plan takes an address of
   };
 
   static Form form_of(const Tensor& x) {
@@ -128,7 +128,7 @@ private:
       }
       Form& form = results_.emplace_back(form_of(result));
       if (result.size() > 0) {
-        form.slot = ir::Graph::output_slot(roots.size());
+        form.slots = ir::Graph::output_slot(roots.size());
         roots.push_back(Handle::cell(result).get());
       }
     }
@@ -182,8 +182,9 @@ private:
     std::ranges::copy(frame_, frame);
     // A placeholder's address is null, so its slot holds the offset of the first element read.
     const auto bind = [&](const Form& form, const Tensor& tensor) {
-      frame[form.slot] +=
-          form.slot != 0 ? std::bit_cast<std::uint64_t>(Handle::address(tensor)) : 0;
+      for (const std::int64_t slot : form.slots) {
+        frame[slot] += std::bit_cast<std::uint64_t>(Handle::address(tensor));
+      }
     };
     for (std::size_t argument = 0; argument < arguments.size(); ++argument) {
       bind(arguments_[argument], *arguments[argument]);

@@ -1,7 +1,7 @@
 #include "engine/evaluate.hpp"
 
 #include <bit>
-#include <optional>
+#include <map>
 
 #include <frit/creation.hpp>
 #include <frit/evaluation.hpp>
@@ -92,9 +92,13 @@ bool is_really_too_large(Cell& cell) {
   cell.node_count = loan->capture.pending_count;
   cell.held_bytes = 0;
   std::int64_t unnamed_bytes = 0;
+  std::map<const Cell*, long> references;
   for (const Capture::Input& input : loan->capture.inputs) {
-    cell.held_bytes += input.cell->bytes();
-    unnamed_bytes += input.cell->is_named(1) ? 0 : input.cell->buffer.size();
+    ++references[input.cell.get()];
+  }
+  for (const auto& [input, count] : references) {
+    cell.held_bytes += input->bytes();
+    unnamed_bytes += input->is_named(count) ? 0 : input->buffer.size();
   }
   return cell.depth > most_pending_depth || cell.node_count > most_pending_nodes ||
          (unnamed_bytes > most_held_bytes && unnamed_bytes / 4 > cell.bytes() && cell.depth > 4);

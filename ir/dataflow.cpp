@@ -18,11 +18,6 @@ int find_or_add(const Item& item, std::vector<Item>& items, std::map<Item, int>&
   return entry->second;
 }
 
-/// Math functions are not folded: the host would round them differently from the kernels.
-bool is_exact(Op op) {
-  return info(op).cost <= info(Op::divide).cost && op != Op::check && op != Op::multiply_add;
-}
-
 }  // namespace
 
 ExpressionId Dataflow::intern(Expression expression, VariableSet used) {

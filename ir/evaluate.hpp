@@ -16,4 +16,10 @@ Scalar evaluate(Op op, DType result, std::span<const Scalar> operands);
 /// A math function before it is rounded; absent for any other operation. Most ignore `y`.
 std::optional<long double> math_function(Op op, long double x, long double y);
 
+/// Whether `evaluate` gives the bits that a kernel would, so that it can stand in for one. Math
+/// functions do not.
+inline bool is_exact(Op op) {
+  return info(op).cost <= info(Op::sqrt).cost && op != Op::check && op != Op::multiply_add;
+}
+
 }  // namespace frit::ir

@@ -13,6 +13,7 @@ namespace {
 // Work is counted in instructions, of which this many bytes of memory traffic take as long as one.
 constexpr double bytes_per_instruction = 8;
 constexpr double least_task_work = 16'000;
+constexpr double least_prefetched_bytes = 1 << 20;  // less is likely in a core's own cache
 constexpr double most_tasks = 128;
 constexpr std::int64_t enough_steps = 16;  // to share a loop out evenly
 
@@ -70,7 +71,8 @@ public:
     choose_streaming_stores();
     if (specialization_.constant > 1) {
       for (const auto& [loop, location, bytes_ahead] : plan_prefetches(flow_, schedule_)) {
-        schedule_.loops[loop].prefetches.emplace_back(location, argument(bytes_ahead));
+        schedule_.loops[loop].prefetches.emplace_back(
+            location, argument(bytes > least_prefetched_bytes ? bytes_ahead : 0));
       }
     }
     nest_.expressions = flow_.expressions;

@@ -1,6 +1,7 @@
 #include "ir/placement.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace frit::ir {
@@ -15,7 +16,7 @@ constexpr double merge_cost = 4096;      // not by the number of chunks, which g
 // These bound the size of one kernel's code.
 constexpr std::size_t most_instances = 64;
 constexpr std::size_t most_boxes = 27;  // the inside of a volume, and its faces, edges and corners
-constexpr double most_cost_of_boxes = 3000;
+constexpr double most_cost_of_boxes = 2000;
 constexpr int most_root_variables = max_variables / 4;
 
 /// The shape whose axes split those of both, if the two have one size and there is such a shape.
@@ -90,7 +91,13 @@ double Placer::estimate(NodeId id) {
 void Placer::place_roots() {
   for (NodeId id = graph_.size() - 1; id >= 0; --id) {
     if (reasons_[id] != Reason::inlined && !placements_.contains(id)) {
-      placements_.emplace(id, place_boxes(id));
+      std::vector<Placement> boxes = place_boxes(id, most_boxes);
+      double repeated = 0;
+      for (const Placement& box : std::span(boxes).subspan(1)) {
+        repeated += box.code_size;
+      }
+      placements_.emplace(id,
+                          repeated <= most_cost_of_boxes ? std::move(boxes) : place_boxes(id, 1));
     }
   }
 }
@@ -154,7 +161,10 @@ Shape Placer::loop_shape(const Node& node) const {
 Reason Placer::judge(NodeId id, const Demand& demand, const Root& root,
                      const Variables& variables) const {
   const Node& root_node = graph_.nodes[root.node];
-  const auto size = static_cast<double>(graph_.nodes[id].size());
+  // Each box is judged by its share, or the edges of a chain of stencils would inline all of it.
+  const double share =
+      static_cast<double>(root.extents.product()) / static_cast<double>(root.shape.product());
+  const double size = share * static_cast<double>(graph_.nodes[id].size());
   switch (demand.obstacle) {
     case Demand::Obstacle::division: return Reason::reshaped;
     case Demand::Obstacle::boundary: return Reason::joined;
@@ -168,13 +178,18 @@ Reason Placer::judge(NodeId id, const Demand& demand, const Root& root,
   const bool has_tasks = root_node.primitive == Primitive::partial ||
                          static_cast<double>(root_node.shape.product()) > costs_[id] ||
                          (!reduces_[id] && root_node.size() > 1);
-  if (demand.used.none() && costs_[id] >= worth_a_kernel && has_tasks) {
+  if (demand.used.none() && costs_[id] >= worth_a_kernel && has_tasks &&
+      root.extents == root.shape) {
     return Reason::recomputed;
   }
-  // A join computes nothing, so the question is left to its pieces.
+  // A join or a copy computes nothing, so the question is left to what it reads.
+  const Node& node = graph_.nodes[id];
+  const bool only_moves = node.primitive == Primitive::join ||
+                          (node.primitive == Primitive::map && node.op == Op::cast &&
+                           graph_.nodes[node.operands[0].node].dtype == node.dtype);
+  const double extra = std::floor(demand.evaluations - size);
   const bool is_wasteful =
-      graph_.nodes[id].primitive != Primitive::join &&
-      (demand.evaluations - size) * costs_[id] > size * round_trip_cost + 2 * demand.evaluations;
+      !only_moves && extra * costs_[id] > size * round_trip_cost + 2 * demand.evaluations;
   return is_wasteful ? Reason::recomputed : Reason::inlined;
 }
 
@@ -186,17 +201,13 @@ Dims Placer::order_around(const Root& root, const Expansion& expansion,
   return order;
 }
 
-Placement Placer::place(const Root& root, std::size_t boxes) const {
+Placement Placer::place(const Root& root, std::size_t spare_boxes) const {
   const Node& node = graph_.nodes[root.node];
   Placement placement{root};
   Variables variables;
   VariableSet wanted_outside;
-  bool has_work = false;  // which each cut would repeat in the code
   const auto can_cut = [&](std::size_t cuts) {
-    const std::size_t total = boxes + cuts;
-    return !node.scatters() &&
-           (!has_work || (total <= most_boxes &&
-                          static_cast<double>(total) * costs_[root.node] <= most_cost_of_boxes));
+    return !node.scatters() && (placement.code_size == 0 || cuts <= spare_boxes);
   };
   const auto is_loaded = [&](NodeId id, const Demand& demand) {
     const Node& visited = graph_.nodes[id];
@@ -209,7 +220,8 @@ Placement Placer::place(const Root& root, std::size_t boxes) const {
     }
     const Reason reason = id == root.node ? Reason::inlined : judge(id, demand, root, variables);
     if (reason == Reason::inlined) {
-      has_work = has_work || visited.op != Op::cast || visited.reducer;
+      const int cost = visited.reducer ? 2 : visited.op == Op::cast ? 0 : info(visited.op).cost;
+      placement.code_size += static_cast<double>(cost * demand.instances);
       return false;
     }
     placement.barriers.emplace_back(id, reason);
@@ -224,14 +236,15 @@ Placement Placer::place(const Root& root, std::size_t boxes) const {
   placement.scan_chunk = expansion.scan_chunk;
   const bool is_free_to_reorder =
       node.primitive != Primitive::partial && node.primitive != Primitive::scan && !node.scatters();
-  if (wanted_outside.any() && is_free_to_reorder && boxes == 1 &&
+  if (wanted_outside.any() && is_free_to_reorder && root.extents == root.shape &&
       std::ranges::is_sorted(root.order)) {
     placement.better_order = order_around(root, expansion, wanted_outside);
   }
   return placement;
 }
 
-std::optional<Placement> Placer::place_split(const Placement& whole) const {
+std::optional<Placement> Placer::place_split(const Placement& whole,
+                                             std::size_t spare_boxes) const {
   const auto reshaped =
       std::ranges::find(whole.barriers, Reason::reshaped, &std::pair<NodeId, Reason>::second);
   const Node& node = graph_.nodes[whole.root.node];
@@ -243,12 +256,12 @@ std::optional<Placement> Placer::place_split(const Placement& whole) const {
   if (!shape) {
     return std::nullopt;
   }
-  Placement split = place({whole.root.node, *shape, first_axes(shape->size())}, 1);
+  Placement split = place({whole.root.node, *shape, first_axes(shape->size())}, spare_boxes);
   const bool is_better = !split.cuts && split.barriers.size() < whole.barriers.size();
   return is_better ? std::optional(std::move(split)) : std::nullopt;
 }
 
-Placement Placer::place_whole(NodeId id) const {
+Placement Placer::place_whole(NodeId id, std::size_t spare_boxes) const {
   const Node& node = graph_.nodes[id];
   const Shape shape = loop_shape(node);
   Root root{id, shape, first_axes(shape.size())};
@@ -261,13 +274,13 @@ Placement Placer::place_whole(NodeId id) const {
     std::rotate(root.order.begin() + node.axis, root.order.begin() + node.axis + 1,
                 root.order.end());
   }
-  Placement best = place(root, 1);
-  if (std::optional<Placement> split = place_split(best)) {
+  Placement best = place(root, spare_boxes);
+  if (std::optional<Placement> split = place_split(best, spare_boxes)) {
     return std::move(*split);
   }
   if (!std::ranges::is_sorted(best.better_order) && !best.cuts) {
     root.order = best.better_order;
-    Placement reordered = place(root, 1);
+    Placement reordered = place(root, spare_boxes);
     if (reordered.barriers.size() < best.barriers.size()) {
       return reordered;
     }
@@ -275,10 +288,10 @@ Placement Placer::place_whole(NodeId id) const {
   return best;
 }
 
-std::vector<Placement> Placer::place_boxes(NodeId id) {
+std::vector<Placement> Placer::place_boxes(NodeId id, std::size_t most) {
   const auto elements = [](const Placement& box) { return box.root.extents.product(); };
   std::vector<Placement> placed;
-  std::vector<Placement> waiting{place_whole(id)};
+  std::vector<Placement> waiting{place_whole(id, most - 1)};
   while (!waiting.empty()) {
     // The largest box finds the barriers, which may spare the others further cuts.
     std::iter_swap(std::ranges::max_element(waiting, {}, elements), std::prev(waiting.end()));
@@ -293,7 +306,7 @@ std::vector<Placement> Placer::place_boxes(NodeId id) {
         Root part = placement.root;
         part.origin[axis] += begin;
         part.extents[axis] = end - std::exchange(begin, end);
-        waiting.push_back(place(part, boxes));
+        waiting.push_back(place(part, most - std::min(boxes, most)));
       }
       continue;
     }
@@ -305,7 +318,7 @@ std::vector<Placement> Placer::place_boxes(NodeId id) {
     }
     if (outdates_cuts) {
       placed.clear();
-      waiting = {place_whole(id)};
+      waiting = {place_whole(id, most - 1)};
     } else {
       placed.push_back(std::move(placement));
     }

@@ -37,6 +37,7 @@ struct Placement {
   Root root;
   std::vector<std::pair<NodeId, Reason>> barriers;
   int variables = 0;
+  double code_size = 0;         // in instructions
   Dims better_order;            // under which a costly node among the barriers could be inlined
   decltype(Demand::cuts) cuts;  // if there are any, each part of the box has to be placed instead
   std::optional<std::int64_t> scan_chunk;
@@ -68,13 +69,13 @@ private:
   /// The root's axes, with those that these variables count through first.
   static Dims order_around(const Root& root, const Expansion& expansion,
                            const VariableSet& outside);
-  /// `boxes` is the number that the root's node has been cut into so far.
-  Placement place(const Root& root, std::size_t boxes) const;
+  /// `spare_boxes` is how many more the root's node may be cut into, where that repeats code.
+  Placement place(const Root& root, std::size_t spare_boxes) const;
   /// The same root with its loops split to follow a reshaped operand, if that spares a barrier.
-  std::optional<Placement> place_split(const Placement& whole) const;
-  Placement place_whole(NodeId id) const;
+  std::optional<Placement> place_split(const Placement& whole, std::size_t spare_boxes) const;
+  Placement place_whole(NodeId id, std::size_t spare_boxes) const;
   /// Cuts the node into boxes, in each of which every join that is inlined is just one piece.
-  std::vector<Placement> place_boxes(NodeId id);
+  std::vector<Placement> place_boxes(NodeId id, std::size_t most);
 
   const Graph& graph_;
   Specialization specialization_;
