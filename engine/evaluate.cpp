@@ -104,8 +104,9 @@ bool is_really_too_large(Cell& cell) {
          (unnamed_bytes > most_held_bytes && unnamed_bytes / 4 > cell.bytes() && cell.depth > 4);
 }
 
-/// A loop's other variables share most of the graph, and would each compute it again.
-void evaluate_with_relatives(Cell& cell) {
+/// Evaluates the other named cells that share the cell's graph. They are a loop's variables: stored
+/// together they take one pass, and the graph is cut where one step ends, so its kernels recur.
+void evaluate_relatives(Cell& cell) {
   std::vector<std::shared_ptr<Cell>> relatives;
   {
     const std::scoped_lock lock(graph_mutex());
@@ -122,13 +123,13 @@ void evaluate_with_relatives(Cell& cell) {
     relatives = find_named(std::move(behind), Search::all);
   }
   std::erase_if(relatives, [&](const std::shared_ptr<Cell>& relative) {
-    return relative->is_traced ||
+    return relative.get() == &cell || relative->is_traced ||
            (relative->bytes() > cell.bytes() && !relative->is_worth_storing());
   });
   try {
     evaluate_exactly(relatives);
-  } catch (const Error&) {
-    evaluate(std::array{&cell});  // the fault may be a relative's
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+    // The fault is a relative's, and is raised again when that one is asked for.
   }
 }
 
@@ -179,7 +180,10 @@ void admit(Cell& cell) {
     cell.depth = cell.definition.materialize ? 0 : cell.depth;
     cell.node_count = 0;
   } else if (is_really_too_large(cell)) {
-    evaluate_with_relatives(cell);
+    evaluate_relatives(cell);
+    if (is_really_too_large(cell)) {
+      evaluate(std::array{&cell});
+    }
   }
 }
 
