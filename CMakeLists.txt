@@ -30,7 +30,7 @@ else()
 endif()
 frit_layer(ir USES fmt::fmt)
 frit_layer(codegen USES frit_ir PRIVATELY frit_llvm PkgConfig::SLEEF)
-frit_layer(engine USES frit_codegen frit_ir frit_runtime)
+frit_layer(engine USES frit_codegen frit_ir frit_runtime PRIVATELY PkgConfig::HIGHWAY)
 
 # LLVM is linked in statically and hidden: loading the shared LLVM takes longer than most programs.
 add_library(frit SHARED)

@@ -6,8 +6,8 @@
 
 namespace frit::engine {
 
-SharedLibrary::SharedLibrary(const char* file, const char* package, Copy copy)
-    : handle_(copy == Copy::own ? dlmopen(LM_ID_NEWLM, file, RTLD_LAZY) : dlopen(file, RTLD_LAZY)) {
+SharedLibrary::SharedLibrary(const char* file, const char* package)
+    : handle_(dlmopen(LM_ID_NEWLM, file, RTLD_LAZY)) {
   if (handle_ == nullptr) {
     fail("cannot load a library, which Debian's package {} provides: {}", package, dlerror());
   }

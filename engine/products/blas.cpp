@@ -50,7 +50,7 @@ private:
 // prevents that without changing the environment, which other threads may be reading.
 SharedLibrary load_without_threads() {
   const OnOneCpu confinement;
-  SharedLibrary library("libopenblas.so.0", "libopenblas0-pthread", SharedLibrary::Copy::own);
+  SharedLibrary library("libopenblas.so.0", "libopenblas0-pthread");
   library.function<void(int)>("openblas_set_num_threads")(1);
   return library;
 }
