@@ -83,6 +83,11 @@ std::mutex& graph_mutex() {
   return shared().mutex;
 }
 
+std::uint64_t& current_trace() {
+  static thread_local std::uint64_t trace = 0;
+  return trace;
+}
+
 std::uint64_t start_walk() {
   return ++shared().walks;
 }
@@ -137,6 +142,37 @@ Cell::~Cell() {
     std::ranges::for_each(operands, detach);
   }
   release(std::move(operands));
+}
+
+bool Cell::is_named(long known) const {
+  // The const overload converts its pointer through a strong reference, which might be the last.
+  return const_cast<Cell*>(this)->weak_from_this().use_count() > reader_count + known;
+}
+
+bool Cell::is_local_to_trace() const {
+  return made_in != 0 && made_in == current_trace() && !is_exposed &&
+         (is_stored() || !operands.empty());
+}
+
+std::shared_ptr<Cell> Cell::give_up_contents() {
+  auto heir = std::make_shared<Cell>();
+  const std::scoped_lock lock(graph_mutex());
+  heir->definition = definition;
+  heir->operands.swap(operands);
+  for (Edge& edge : heir->operands) {
+    edge.reader = heir.get();
+  }
+  heir->data = data.exchange(nullptr);
+  heir->elements = elements;
+  heir->buffer = std::move(buffer);
+  heir->is_traced = is_traced;
+  heir->depth = depth;
+  heir->node_count = node_count;
+  heir->held_bytes = std::exchange(held_bytes, 0);
+  while (first_reader != nullptr) {
+    first_reader->redirect(heir, 0);
+  }
+  return heir;
 }
 
 std::int64_t Cell::bytes() const {

@@ -16,6 +16,9 @@ namespace frit::engine {
 /// Guards every cell's operands and readers. It is never held while compiling or computing.
 std::mutex& graph_mutex();
 
+/// The number of the trace that this thread is making, or 0.
+std::uint64_t& current_trace();
+
 /// How a number that is an operand reaches the kernel.
 enum class Binding : std::uint8_t {
   parameter,
@@ -63,6 +66,7 @@ struct Cell : std::enable_shared_from_this<Cell> {
   /// Its address is known outside, so other cells may lie over the same memory.
   std::atomic<bool> is_exposed = false;
   bool is_scalar = false;
+  std::uint64_t made_in = current_trace();
   bool is_traced = false;    ///< it depends on an argument of a function that is being compiled
   bool was_reached = false;  ///< an evaluation has computed it on the way, and not stored it
 
@@ -80,9 +84,9 @@ struct Cell : std::enable_shared_from_this<Cell> {
   bool is_write() const { return definition.primitive == ir::Primitive::write; }
   bool is_stored() const { return data.load(std::memory_order_acquire) != nullptr; }
   /// Whether a tensor refers to it, beyond the `known` references that the caller holds.
-  bool is_named(long known = 0) const {
-    return weak_from_this().use_count() > reader_count + known;
-  }
+  bool is_named(long known = 0) const;
+  /// Whether the function that is being traced made it, so that nothing outside sees it change.
+  bool is_local_to_trace() const;
   std::int64_t bytes() const;
   /// A pairwise intermediate is not: it would take far more memory than computing it again saves
   /// time.
@@ -97,6 +101,8 @@ struct Cell : std::enable_shared_from_this<Cell> {
   /// Takes the result and lets go of the operands, unless another thread was first.
   void store(runtime::Buffer result);
   void expose();
+  /// Moves its elements, pending or stored, and its readers to a new cell.
+  std::shared_ptr<Cell> give_up_contents();
 };
 
 std::shared_ptr<Cell> make_stored(DType dtype, std::int64_t size);

@@ -23,6 +23,28 @@ ir::Span bytes_of(const Tensor& x, ir::Span elements) {
           first + (elements.high + 1) * itemsize(x.dtype()) - 1};
 }
 
+void assign_each(Tensors destinations, std::vector<Tensor> results) {
+  if (destinations.size() != results.size()) {
+    fail("the function has {} results, and {} destinations were given", results.size(),
+         destinations.size());
+  }
+  for (std::size_t result = 0; result < results.size(); ++result) {
+    destinations[result]->assign(std::move(results[result]));
+  }
+}
+
+/// Marks the cells that a function makes while it is traced.
+class Tracing {
+public:
+  Tracing() : outer_(std::exchange(current_trace(), ++traces)) {}
+  Tracing(const Tracing&) = delete;
+  ~Tracing() { current_trace() = outer_; }
+
+private:
+  static inline std::atomic<std::uint64_t> traces = 0;
+  std::uint64_t outer_;
+};
+
 /// The function's plan for arguments of one form.
 class Trace {
 public:
@@ -42,7 +64,10 @@ public:
     for (const Tensor& placeholder : placeholders) {
       pointers.push_back(&placeholder);
     }
-    std::vector<Tensor> results = body.call(body.function, pointers);
+    std::vector<Tensor> results = [&] {
+      const Tracing tracing;
+      return body.call(body.function, pointers);
+    }();
 
     Capture capture = capture_results(results);
     for (const Capture::Input& input : capture.inputs) {
@@ -83,21 +108,14 @@ public:
   }
 
   void call_into(Tensors destinations, Tensors arguments) const {
-    if (destinations.size() != results_.size()) {
-      fail("the function has {} results, and {} destinations were given", results_.size(),
-           destinations.size());
-    }
-    if (can_write_directly(destinations, arguments)) {
+    if (destinations.size() == results_.size() && can_write_directly(destinations, arguments)) {
       for (const Tensor* destination : destinations) {
         protect_readers(*destination);
       }
       run(arguments, [&](std::size_t result) -> const Tensor& { return *destinations[result]; });
       return;
     }
-    std::vector<Tensor> results = call(arguments);
-    for (std::size_t result = 0; result < results.size(); ++result) {
-      destinations[result]->assign(std::move(results[result]));
-    }
+    assign_each(destinations, call(arguments));
   }
 
 private:
@@ -265,7 +283,8 @@ std::vector<Tensor> Traces::call(Body body, Tensors arguments) const {
 
 void Traces::call_into(Body body, Tensors destinations, Tensors arguments) const {
   if (!make_ready(arguments)) {
-    fail("a compiled function cannot assign to a tensor; return the new value instead");
+    assign_each(destinations, body.call(body.function, arguments));
+    return;
   }
   known_->with_trace(body, arguments,
                      [&](const Trace& trace) { trace.call_into(destinations, arguments); });

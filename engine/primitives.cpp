@@ -172,9 +172,13 @@ void scatter(const Tensor& x, std::vector<Tensor> indices, Tensor values, std::o
             combine, bounds);
     return;
   }
+  const auto is_traced = [](const Tensor& tensor) { return Handle::cell(tensor)->is_traced; };
+  if (is_traced(x) || is_traced(values) || std::ranges::any_of(indices, is_traced)) {
+    fail("a compiled function cannot assign through index arrays");
+  }
   eval(x);
   auto [shape, offsets, base] = make_indexing(x, std::move(indices), bounds, Check::first);
-  require_assignable(x, offsets);
+
   if (checked_size(shape) == 0) {
     return;
   }

@@ -12,6 +12,7 @@
 #include "engine/evaluate.hpp"
 #include "engine/pairs.hpp"
 #include "engine/shape.hpp"
+#include "engine/traced_write.hpp"
 #include "ir/error.hpp"
 
 namespace frit::engine {
@@ -173,9 +174,6 @@ void require_assignable(const Tensor& target, const Tensor& values) {
   if (!target.is_writable()) {
     fail("cannot assign to {}", target.is_scalar() ? "a scalar" : "a read-only tensor");
   }
-  if (Handle::cell(target)->is_traced || Handle::cell(values)->is_traced) {
-    fail("a compiled function cannot assign to a tensor; return the new value instead");
-  }
 }
 
 void carry_out(const Tensor& target, ir::Definition definition, std::vector<Edge> operands) {
@@ -203,6 +201,10 @@ void Tensor::assign(Operand value) const {
     return;
   }
   if (size() == 0 || is_same_view(source, *this)) {
+    return;
+  }
+  if (cell_->is_traced || source.cell_->is_traced) {
+    assign_traced(*this, std::move(source));
     return;
   }
   eval(*this);

@@ -9,7 +9,7 @@ namespace frit::engine {
 /// cell that will make the change, if there is one.
 void protect_readers(const Tensor& target, const Cell* write = nullptr);
 
-/// Throws unless the values may be stored to the target now.
+/// Throws unless the target can take the values.
 void require_assignable(const Tensor& target, const Tensor& values);
 
 /// Carries out a write node, whose last operand is the evaluated target or a part of it.

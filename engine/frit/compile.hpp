@@ -104,8 +104,9 @@ private:
   engine::Traces traces_;
 };
 
-/// `function` takes tensors, and returns one or a tuple, pair or array of them. It may not read or
-/// assign to a value that depends on its arguments. Tensors that it captures are read at each call.
+/// `function` takes tensors, and returns one or a tuple, pair or array of them. It may not read a
+/// value that depends on its arguments, and assigns only to tensors that it makes. Tensors that it
+/// captures are read at each call.
 template <class Function>
 Compiled<Function> compile(Function function) {
   return Compiled<Function>(std::move(function));

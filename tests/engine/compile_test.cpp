@@ -46,7 +46,7 @@ TEST_CASE("a compiled function reads what it captured at each call, and may call
   CHECK(numbers(twice(x)) == Numbers{16, 32});
 }
 
-TEST_CASE("a traced value cannot be read or assigned") {
+TEST_CASE("a traced value cannot be read, nor an argument assigned to") {
   const Tensor x = ones({2});
   CHECK_ERROR(compile([](const Tensor& a) { return sum(a) > 0 ? a : -a; })(x), "traced");
   CHECK_ERROR(compile([](Tensor a) { return a += 1; })(x), "cannot assign");
@@ -86,6 +86,37 @@ TEST_CASE("into takes several results, and stores nothing if the function fails"
   CHECK(low.item<int>() == 1);
   CHECK(high.item<int>() == 16);
   CHECK_ERROR(extremes.into(low, array({1})), "2 results");
+}
+
+TEST_CASE("a compiled function may assign to slices of its own tensors") {
+  const auto step = [](const Tensor& u) {
+    Tensor next = zeros_like(u);
+    const Tensor before = next + 1;
+    const Tensor inside = next(slice(1, -1), slice(1, -1));
+    inside.assign(u(slice(2, _), slice(1, -1)) - u(slice(_, -2), slice(1, -1)));
+    next(0) = u(-1);
+    next(all, -1) = 7;
+    next(slice(_, _, 2), slice(_, _, -1)) *= u(0);
+    next(slice(1, _)) = next(slice(_, -1));
+    transpose(next)(3) += sum(u, 1);
+    Tensor row = empty({u.shape(1)}, u.dtype());
+    row.assign(u(1));
+    return std::tuple(next + before + row, inside * 2);
+  };
+  const auto compiled = compile(step);
+  for (const Shape& shape : {Shape{6, 5}, Shape{80, 70}}) {
+    const Tensor u = uniform(shape, int64, -50, 50);
+    const auto [whole, inside] = compiled(u);
+    const auto [expected_whole, expected_inside] = step(u);
+    CHECK(have_same_bits(whole, expected_whole));
+    CHECK(have_same_bits(inside, expected_inside));
+  }
+}
+
+TEST_CASE("a compiled function leaves tensors from outside it alone") {
+  Tensor total = ones({2});
+  CHECK_ERROR(compile([&](const Tensor& a) { return total += a; })(ones({2})), "from outside");
+  CHECK(numbers(total) == Numbers{1, 1});
 }
 
 }  // namespace
