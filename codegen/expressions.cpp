@@ -103,8 +103,7 @@ Value Expressions::emit_load(ir::Address address, const Scope& scope,
 }
 
 Value Expressions::emit_index(ir::Address address, DType dtype, const Scope& scope) {
-  const Value first =
-      convert(arguments_.integer(scope.positions[address.stream]) + address.delta, dtype);
+  Value first = convert(arguments_.integer(scope.positions[address.stream]) + address.delta, dtype);
   const auto stride = arguments_.stride_of(address.stream, scope.vector_variable);
   if (!stride) {
     return first;

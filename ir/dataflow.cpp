@@ -20,7 +20,7 @@ int find_or_add(const Item& item, std::vector<Item>& items, std::map<Item, int>&
 
 }  // namespace
 
-ExpressionId Dataflow::intern(Expression expression, VariableSet used) {
+ExpressionId Dataflow::intern(const Expression& expression, VariableSet used) {
   const ExpressionId id = find_or_add(expression, expressions, known_expressions_);
   if (id == std::ssize(uses)) {
     uses.push_back(used);
@@ -113,6 +113,7 @@ std::vector<ExpressionId> Dataflow::accumulators(Expression::Kind kind, const Fo
   std::vector<ExpressionId> operands = fold.values;
   operands.insert(operands.end(), fold.initial.begin(), fold.initial.end());
   std::vector<ExpressionId> results;
+  results.reserve(fold.monoid->start.size());
   for (int which = 0; which < std::ssize(fold.monoid->start); ++which) {
     results.push_back(intern({.kind = kind,
                               .dtype = fold.monoid->start[which].dtype(),

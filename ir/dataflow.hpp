@@ -57,7 +57,7 @@ public:
 private:
   VariableSet uses_of(const std::vector<ExpressionId>& operands) const;
   std::vector<ExpressionId> accumulators(Expression::Kind kind, const Fold& fold, VariableSet used);
-  ExpressionId intern(Expression expression, VariableSet used);
+  ExpressionId intern(const Expression& expression, VariableSet used);
 
   std::map<Expression, ExpressionId> known_expressions_;
   std::map<Location, int> known_locations_;

@@ -80,7 +80,7 @@ private:
   }
 
   std::int64_t bytes_ahead(const Site& site, bool is_reread) const {
-    const int size = itemsize(flow_.locations[site.location].dtype);
+    const std::int64_t size = itemsize(flow_.locations[site.location].dtype);
     const int innermost = site.loops.back();
     if (!is_vector(innermost)) {
       // A strip of columns: fetch the next block of rows, or if rows are long the next strip.

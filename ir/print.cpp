@@ -204,6 +204,7 @@ std::string to_string(const Graph& graph) {
     text += fmt::format("%{}: {} = {}", id, name(node.dtype), title(node));
     if (node.is_computed()) {
       std::vector<std::string> operands;
+      operands.reserve(node.operands.size());
       for (const Access& access : node.operands) {
         operands.push_back(describe(node, access));
       }

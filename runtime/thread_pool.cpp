@@ -125,7 +125,8 @@ private:
       seen = job_number_;
       if (enter()) {
         work(worker);
-        if ((gate_ -= one_inside) == 0 && caller_asleep_) {
+        const bool was_last = gate_.fetch_sub(one_inside) == one_inside;
+        if (was_last && caller_asleep_) {
           const std::scoped_lock lock(mutex_);
           finished_.notify_one();
         }

@@ -59,7 +59,7 @@ TEST_CASE("several results come from one fused pass") {
 }
 
 TEST_CASE("parts are given the index and the count by type") {
-  const Fold fold{.map = [](ElementIndex index, Tensor x) { return x * index; },
+  const Fold fold{.map = [](const ElementIndex& index, Tensor x) { return x * index; },
                   .combine = plus,
                   .finish = [](Tensor total, ElementCount count) { return total / count; }};
   CHECK(numbers(scan(fold, array({5.0, 4.0, 2.0, 8.0}))) == Numbers{0, 1, 2, 8});
