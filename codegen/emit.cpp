@@ -125,10 +125,7 @@ private:
       }
     });
     if (!loop.prefetches.empty()) {
-      // In a loop down a strip of columns, the branch costs more than prefetching in vain.
-      const Value is_off = scope.vector_variable == loop.variable
-                               ? arguments_.quantity(loop.prefetches[0].second) == 0
-                               : builder_.constant(false);
+      const Value is_off = arguments_.quantity(loop.prefetches[0].second) == 0;
       choose(is_off, {}, [&] {
         for (const auto& [address, bytes_ahead] : loop.prefetches) {
           prefetch(builder_, arguments_.place_of(nest_.addresses[address].stream, scope),

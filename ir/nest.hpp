@@ -96,7 +96,7 @@ struct Loop {
   std::vector<Pace> paces{Pace{}};
   /// When stores bypass the cache, the loop opens at its last pace until this address is aligned.
   std::optional<int> aligned_address;
-  /// Addresses to prefetch at each step, and how many bytes ahead; 0 if there is no need.
+  /// Addresses to prefetch at each step, and how many bytes ahead; with 0, not at all.
   std::vector<std::pair<int, Quantity>> prefetches;
   std::vector<int> folds;
   std::vector<int> scans;  ///< the folds that run on through it
