@@ -1,5 +1,7 @@
 #include "engine/axis.hpp"
 
+#include <algorithm>
+
 #include <limits>
 
 #include "engine/build.hpp"
@@ -12,6 +14,20 @@ Tensor index_along(Tensor x, int axis, Index index) {
   std::vector<Index> indices(axis, Slice{});
   indices.push_back(index);
   return frit::index(std::move(x), indices);
+}
+
+Slice clamp_slice(const Slice& slice, std::int64_t extent) {
+  if (slice.step == 0) {
+    fail("a slice's step cannot be zero");
+  }
+  const bool is_forward = slice.step > 0;
+  const std::int64_t least = is_forward ? 0 : -1;
+  const std::int64_t most = extent + least;
+  const auto place = [&](std::optional<std::int64_t> bound, std::int64_t otherwise) {
+    return bound ? std::clamp(*bound < 0 ? *bound + extent : *bound, least, most) : otherwise;
+  };
+  return {place(slice.start, is_forward ? least : most),
+          place(slice.stop, is_forward ? most : least), slice.step};
 }
 
 Tensor lay_along(Tensor vector, int axis, int rank) {

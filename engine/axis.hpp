@@ -12,6 +12,10 @@ namespace frit::engine {
 /// `x[:, ..., :, index]`, with the index at this axis.
 Tensor index_along(Tensor x, int axis, Index index);
 
+/// The slice with both bounds given, and counted from the start of an axis of this extent. A
+/// backward slice that runs to the start stops at -1.
+Slice clamp_slice(const Slice& slice, std::int64_t extent);
+
 /// A view of a vector as one axis among `rank`, the others of extent 1.
 Tensor lay_along(Tensor vector, int axis, int rank);
 

@@ -2,6 +2,7 @@
 
 #include <frit/views.hpp>
 
+#include "engine/axis.hpp"
 #include "engine/build.hpp"
 #include "engine/shape.hpp"
 #include "ir/error.hpp"
@@ -17,17 +18,10 @@ struct Range {
 };
 
 Range resolve(const Slice& slice, std::int64_t extent) {
-  if (slice.step == 0) {
-    fail("a slice's step cannot be zero");
-  }
+  const Slice clamped = clamp_slice(slice, extent);
   const bool is_forward = slice.step > 0;
-  const std::int64_t least = is_forward ? 0 : -1;
-  const std::int64_t most = extent + least;
-  const auto place = [&](std::optional<std::int64_t> bound, std::int64_t otherwise) {
-    return bound ? std::clamp(*bound < 0 ? *bound + extent : *bound, least, most) : otherwise;
-  };
-  const std::int64_t first = place(slice.start, is_forward ? least : most);
-  const std::int64_t distance = place(slice.stop, is_forward ? most : least) - first;
+  const std::int64_t first = *clamped.start;
+  const std::int64_t distance = *clamped.stop - first;
   const bool is_empty = is_forward ? distance <= 0 : distance >= 0;
   return {first, is_empty ? 0 : (distance - (is_forward ? 1 : -1)) / slice.step + 1};
 }

@@ -5,6 +5,7 @@
 
 #include <frit/creation.hpp>
 
+#include "engine/axis.hpp"
 #include "engine/language/convert.hpp"
 #include "engine/language/iteration.hpp"
 #include "engine/language/numbers.hpp"
@@ -87,18 +88,8 @@ std::int64_t position_in(std::int64_t size, const Value& key) {
 }
 
 Range positions_in(std::int64_t size, const Slice& bounds) {
-  if (bounds.step == 0) {
-    fail("a slice's step may not be zero");
-  }
-  const bool is_forward = bounds.step > 0;
-  const std::int64_t lowest = is_forward ? 0 : -1;
-  const std::int64_t highest = lowest + size;
-  const auto place = [&](std::optional<std::int64_t> bound, std::int64_t omitted) {
-    return bound ? std::clamp(*bound < 0 ? *bound + size : *bound, lowest, highest) : omitted;
-  };
-  return {.start = place(bounds.start, is_forward ? lowest : highest),
-          .stop = place(bounds.stop, is_forward ? highest : lowest),
-          .step = bounds.step};
+  const Slice clamped = engine::clamp_slice(bounds, size);
+  return {.start = *clamped.start, .stop = *clamped.stop, .step = clamped.step};
 }
 
 Value sequence_item(const Sequence& sequence, const Value& key) {
