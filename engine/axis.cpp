@@ -1,7 +1,6 @@
 #include "engine/axis.hpp"
 
 #include <algorithm>
-
 #include <limits>
 
 #include "engine/build.hpp"
