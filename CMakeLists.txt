@@ -6,6 +6,8 @@ if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Release flags" FORCE)
 endif()
 option(FRIT_TESTS "Build the tests, examples and benchmarks" OFF)
+option(FRIT_FORMATS "Build frit::formats and the command, which need more libraries"
+       ${PROJECT_IS_TOP_LEVEL})
 option(FRIT_THREAD_POOL "Build with threads; without them, all work runs on the caller" ON)
 option(FRIT_WERROR "Treat warnings as errors" OFF)
 
@@ -41,7 +43,21 @@ target_link_options(frit PRIVATE LINKER:--exclude-libs,ALL LINKER:--gc-sections
 target_include_directories(frit INTERFACE ${PROJECT_BINARY_DIR}/include/public)
 target_compile_features(frit INTERFACE cxx_std_20)
 
-add_subdirectory(tools)
+# A library of its own, so that a program which needs none of these formats links none of theirs.
+if(FRIT_FORMATS OR FRIT_TESTS)
+  include(cmake/FormatDependencies.cmake)
+  frit_layer(formats USES frit_ir PRIVATELY frit_format_libraries)
+  target_include_directories(frit_formats PRIVATE ${PROJECT_BINARY_DIR}/include/public)
+
+  add_library(frit_formats_library SHARED)
+  add_library(frit::formats ALIAS frit_formats_library)
+  set_target_properties(frit_formats_library PROPERTIES OUTPUT_NAME frit_formats)
+  target_link_libraries(frit_formats_library PUBLIC frit PRIVATE frit_formats)
+  target_link_options(frit_formats_library PRIVATE LINKER:--exclude-libs,ALL)
+
+  add_subdirectory(tools)
+endif()
+
 if(FRIT_TESTS)
   enable_testing()
   add_subdirectory(tests)

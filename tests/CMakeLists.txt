@@ -12,8 +12,8 @@ endfunction()
 # Linked to the layers and not to the library, so that tests reach what the library hides.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(frit_tests ${sources})
-target_link_libraries(frit_tests PRIVATE frit_engine frit_codegen frit_ir frit_runtime frit_llvm
-                      doctest::doctest)
+target_link_libraries(frit_tests PRIVATE frit_formats frit_engine frit_codegen frit_ir frit_runtime
+                      frit_llvm doctest::doctest)
 target_include_directories(frit_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(frit_tests PRIVATE FRIT_LLC="${LLVM_TOOLS_BINARY_DIR}/llc")
 frit_test_on_each_cpu(unit frit_tests)

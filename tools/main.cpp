@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 
+#include <frit/formats.hpp>
 #include <frit/language.hpp>
 
 #include "prompt.hpp"
@@ -84,6 +85,7 @@ int run(int argc, char** argv) {
   app.footer(examples);
   try {
     app.parse(argc, argv);
+    frit::add_common_formats();
     serve(request);
     return 0;
   } catch (const CLI::ParseError& error) {

@@ -1,0 +1,7 @@
+#include <frit/formats.hpp>
+
+namespace frit {
+
+void add_common_formats() {}
+
+}  // namespace frit
