@@ -6,43 +6,22 @@ is 1 if a call fails, or is slower in frit at 100,000 elements or more.
 
 import argparse
 import ast
-import json
 import math
-import os
 import re
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
-import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any
 
-import numpy as np
+from beside_numpy import FRIT, Call, Race, Times
 
-FRIT = Path(os.environ.get("FRIT", "build/frit")).absolute()
 TABLE = Path(__file__).with_name("sweep.txt")
-IMPORTS = """
-import numpy as np
-from scipy import ndimage, signal, stats
-from scipy.spatial import distance
-from scipy.special import *
-from numpy import *
-"""
 LEAST_JUDGED_SIZE = 100_000
-QUICK_SECONDS = 0.01
-CAREFUL_SECONDS = 0.1  # for a second look at the calls that seem slower
-SLOW_CALL_SECONDS = 0.1  # NumPy's calls are not repeated beyond this
-
-
-@dataclass(frozen=True)
-class Call:
-    frit: str
-    numpy: str
+SECONDS = 0.01
 
 
 @dataclass
@@ -101,71 +80,16 @@ def functions_missing_from(table: Table) -> list[str]:
     return [function for function in functions if not is_known(function)]
 
 
-def in_c_order(result: object) -> object:
-    if isinstance(result, np.ndarray):
-        return np.ascontiguousarray(result)
-    return [in_c_order(item) for item in result] if isinstance(result, tuple | list) else result
-
-
-class Race:
-    """The inputs of one size, and the means to time calls on them. Times are in microseconds."""
-
-    def __init__(self, table: Table, calls: list[Call], size: int, folder: Path) -> None:
-        side = math.isqrt(size)
-        self.preamble = f"n = {size}; side = {side}; rng = random.default_rng(0)\n"
-        self.scope: dict[str, Any] = {}
-        exec(IMPORTS, self.scope)
-        exec(self.preamble, self.scope)
-        needed = names_in(text for call in calls for text in (call.frit, call.numpy))
+def measure(table: Table, calls: list[Call], size: int) -> dict[Call, Times]:
+    print(f"timing {len(calls)} calls on {size:,} elements", file=sys.stderr)
+    race = Race(f"n = {size}; side = {math.isqrt(size)}; rng = random.default_rng(0)")
+    needed = names_in(text for call in calls for text in (call.frit, call.numpy))
+    with tempfile.TemporaryDirectory() as folder:
         for name, expression in table.inputs.items():
             if name in needed:
-                self.scope[name] = eval(expression, self.scope)
-                np.save(folder / name, self.scope[name])
-                self.preamble += f"{name} = load({json.dumps(str(folder / name) + '.npy')})\n"
-
-    def time_numpy(self, call: Call, seconds: float) -> float:
-        function: Callable[[], object] = eval(f"lambda: {call.numpy}", self.scope)
-        times: list[float] = []
-        total = 0.0
-        while total < seconds or (len(times) < 3 and total < SLOW_CALL_SECONDS):
-            start = time.perf_counter()
-            in_c_order(function())
-            times.append(time.perf_counter() - start)
-            total += times[-1]
-        return statistics.median(times) * 1e6
-
-    def time_frit(self, calls: list[Call], seconds: float) -> list[float]:
-        """NaN for a call that fails. One process times all the calls up to a failure."""
-        times: list[float] = []
-        while len(times) < len(calls):
-            program = self.preamble + "".join(
-                f"timeit(lambda: {call.frit}, seconds={seconds})\n" for call in calls[len(times) :]
-            )
-            run = subprocess.run([FRIT, "--json"], input=program, capture_output=True, text=True)
-            times += [json.loads(line)["median_us"] for line in run.stdout.splitlines()]
-            if len(times) < len(calls):
-                cause = run.stderr.partition("\n")[0] or f"exit status {run.returncode}"
-                print(f"{calls[len(times)].frit} failed: {cause}", file=sys.stderr)
-                times.append(math.nan)
-        return times
-
-    def run(self, calls: list[Call], seconds: float) -> dict[Call, tuple[float, float]]:
-        ours = self.time_frit(calls, seconds)
-        return {
-            call: (frit_time, self.time_numpy(call, seconds))
-            for call, frit_time in zip(calls, ours, strict=True)
-        }
-
-
-def measure(table: Table, calls: list[Call], size: int) -> dict[Call, tuple[float, float]]:
-    print(f"timing {len(calls)} calls on {size:,} elements", file=sys.stderr)
-    with tempfile.TemporaryDirectory() as folder:
-        race = Race(table, calls, size, Path(folder))
-        times = race.run(calls, QUICK_SECONDS)
-        if size >= LEAST_JUDGED_SIZE:
-            slower = [call for call, (ours, theirs) in times.items() if ours > theirs]
-            times |= race.run(slower, CAREFUL_SECONDS)
-    return times
+                race.add_input(name, expression, Path(folder))
+        run = race.run_and_confirm if size >= LEAST_JUDGED_SIZE else race.run
+        return run(calls, SECONDS)
 
 
 def main() -> int:
@@ -179,7 +103,6 @@ def main() -> int:
         parser.error(f"no call matches {options.only}")
     missing = functions_missing_from(table)
 
-    warnings.simplefilter("ignore")
     results = {int(size): measure(table, calls, int(size)) for size in options.sizes}
 
     print("frit's time in microseconds, and NumPy's time over frit's")
