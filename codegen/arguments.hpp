@@ -26,8 +26,10 @@ public:
       : nest_(nest), function_(function), builder_(builder) {}
 
   llvm::Value* frame() const { return function_.getArg(1); }
-  llvm::Value* task() const { return function_.getArg(2); }
-  llvm::Value* scratch() const { return function_.getArg(3); }
+  llvm::Value* scratch() const { return function_.getArg(2); }
+  Value task() const { return integer(function_.getArg(3)); }
+  Value begin() const { return integer(function_.getArg(4)); }
+  Value end() const { return integer(function_.getArg(5)); }
   Value integer(llvm::Value* number) const { return {&builder_, int64, {number}}; }
 
   llvm::Value* word(ir::Quantity quantity);

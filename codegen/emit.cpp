@@ -29,7 +29,7 @@ public:
     builder_.SetInsertPoint(llvm::BasicBlock::Create(builder_.getContext(), "entry", &function_));
     Scope scope;
     arguments_.open_streams(scope);
-    arguments_.advance_streams(scope, ir::Variables::task, arguments_.integer(arguments_.task()));
+    arguments_.advance_streams(scope, ir::Variables::task, arguments_.task());
     emit_steps(nest_.body, scope);
     // Stores that bypassed the cache are not ordered with the one that reports the task done.
     if_rare(builder_, builder_.CreateIsNotNull(arguments_.word(nest_.bypasses_cache)),
@@ -186,13 +186,10 @@ private:
       return {expressions_.counters[*loop.within].position,
               expressions_.counters[*loop.within].block_end};
     }
-    const Value extent = arguments_.quantity(nest_.extents[loop.variable]);
-    if (!loop.is_chunked) {
-      return {builder_.constant(std::int64_t{0}), extent};
+    if (loop.is_divided) {
+      return {arguments_.begin(), arguments_.end()};
     }
-    const Value chunk = arguments_.quantity(nest_.chunk);
-    const Value begin = arguments_.integer(arguments_.task()) * chunk;
-    return {begin, earlier(begin + chunk, extent)};
+    return {builder_.constant(std::int64_t{0}), arguments_.quantity(nest_.extents[loop.variable])};
   }
 
   /// Runs the last pace up to an aligned address, then the others, and then the last once more.
@@ -231,7 +228,7 @@ private:
 
   void emit_loop(const Loop& loop, const Scope& scope) {
     const auto [begin, end] = range_of(loop);
-    expressions_.counters[loop.variable].begin = begin;
+    expressions_.counters[loop.variable].begin = loop.is_divided ? arguments_.task() * arguments_.quantity(nest_.chunk) : begin;
     if (loop.aligned_address) {
       emit_aligning_loop(loop, scope, begin, end);
       return;
@@ -284,9 +281,9 @@ private:
 void emit_nest(const ir::Nest& nest, const std::string& name, llvm::Module& module,
                const Target& target) {
   llvm::IRBuilder<> types(module.getContext());
-  auto* type = llvm::FunctionType::get(
-      types.getVoidTy(), {types.getPtrTy(), types.getPtrTy(), types.getInt64Ty(), types.getPtrTy()},
-      /*isVarArg=*/false);
+  llvm::Type* pointer = types.getPtrTy();
+  llvm::Type* integer = types.getInt64Ty();
+  auto* type = llvm::FunctionType::get(types.getVoidTy(), {pointer, pointer, pointer, integer, integer, integer}, /*isVarArg=*/false);
   Emitter(nest, *llvm::Function::Create(type, llvm::Function::ExternalLinkage, name, module),
           target)
       .run();

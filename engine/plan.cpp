@@ -5,6 +5,7 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "engine/job.hpp"
 #include "engine/recent.hpp"
 #include "ir/error.hpp"
 #include "runtime/host.hpp"
@@ -78,17 +79,6 @@ void run_call(const ir::Call& call, const std::uint64_t* frame) {
   call.routine->run(call.shape, operands, std::bit_cast<std::byte*>(frame[call.result_slot]));
 }
 
-void* thread_scratch(std::int64_t bytes) {
-  if (bytes == 0) {
-    return nullptr;
-  }
-  static thread_local runtime::Buffer scratch;
-  if (scratch.size() < bytes) {
-    scratch = runtime::Buffer(bytes);
-  }
-  return scratch.data();
-}
-
 }  // namespace
 
 const ir::Machine& machine() {
@@ -131,15 +121,17 @@ void Plan::run_launch(std::size_t position, std::uint64_t* frame) const {
   const ir::Launch& launch = program_.launches[position];
   if (launch.call) {
     run_call(*launch.call, frame);
-    return;
-  }
-  const auto run_task = [&, function = code_[position].function](std::int64_t task) {
-    function(launch.arguments.data(), frame, task, thread_scratch(launch.scratch_bytes));
-  };
+ return;
+ }
+ if (launch.is_feeder) {
+ return;
+ }
+  const Job job(program_, code_, static_cast<int>(position), frame);
+  const auto run_task = [&](std::int64_t task) { job.run_task(task); };
   if (launch.is_worth_threads) {
-    runtime::parallel_for(launch.tasks, run_task);
+    runtime::parallel_for(launch.tasks(), run_task);
   } else {
-    for (std::int64_t task = 0; task < launch.tasks; ++task) {
+    for (std::int64_t task = 0; task * launch.chunk < launch.division.steps; ++task) {
       run_task(task);
     }
   }
@@ -153,7 +145,10 @@ void Plan::run(std::uint64_t* frame) const {
   auto next = program_.temporaries.begin();
   for (int launch = 0; launch < std::ssize(code_); ++launch) {
     for (; next != program_.temporaries.end() && next->first_launch == launch; ++next) {
-      live.emplace_back(next->last_launch, runtime::Buffer(next->bytes()));
+      if (next->is_window) {
+ continue;
+ }
+ live.emplace_back(next->last_launch, runtime::Buffer(next->bytes()));
       frame[next->slot] = std::bit_cast<std::uint64_t>(live.back().second.data());
       counters.temporary_bytes += next->bytes();
     }

@@ -11,7 +11,7 @@ constexpr double worth_sharing = 48;
 
 // These bound the size of one nest's code.
 constexpr std::size_t most_roots = 32;
-constexpr std::ptrdiff_t most_boxes_together = 4;
+constexpr std::ptrdiff_t most_boxes_together = 9;
 
 /// Roots share a loop nest if they wait for the same barriers and their outermost loops agree.
 std::vector<std::vector<Root>> group_roots(const Graph& graph, Specialization specialization,
@@ -19,6 +19,7 @@ std::vector<std::vector<Root>> group_roots(const Graph& graph, Specialization sp
   struct Group {
     int level;
     std::int64_t extent;
+ std::int64_t origin;  // on the first axis: the top and bottom edges lie too far apart for a window
     std::optional<std::pair<std::int64_t, bool>> chunking;  // and whether there are columns
     int variables = 0;
     std::vector<Root> roots;
@@ -38,7 +39,7 @@ std::vector<std::vector<Root>> group_roots(const Graph& graph, Specialization sp
     for (const Placement& placement : placer.boxes(id)) {
       const Root& root = placement.root;
       const Dims axes = root.long_axes();
-      Group wanted{levels[id], axes.empty() ? 1 : root.extents[axes[0]]};
+      Group wanted{levels[id], axes.empty() ? 1 : root.extents[axes[0]], root.origin.empty() ? 0 : root.origin[0]};
       if (node.primitive == Primitive::partial) {
         wanted.extent = node.shape[node.kept_axes()];
         wanted.chunking = {node.chunk, node.size() > specialization.unrolled};
@@ -48,7 +49,7 @@ std::vector<std::vector<Root>> group_roots(const Graph& graph, Specialization sp
         wanted.chunking = {*placement.scan_chunk, false};
       }
       auto group = std::ranges::find_if(groups, [&](const Group& known) {
-        return known.level == wanted.level && known.extent == wanted.extent &&
+        return known.level == wanted.level && known.extent == wanted.extent && known.origin == wanted.origin &&
                (!known.chunking || !wanted.chunking || known.chunking == wanted.chunking) &&
                known.roots.size() < most_roots &&
                std::ranges::count(known.roots, id, &Root::node) < most_boxes_together &&

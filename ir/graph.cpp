@@ -52,4 +52,8 @@ Span span_of(const Shape& shape, const Dims& strides, std::int64_t offset) {
   return span;
 }
 
+Span hull(Span a, Span b) {
+  return {std::min(a.low, b.low), std::max(a.high, b.high)};
+}
+
 }  // namespace frit::ir

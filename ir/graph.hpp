@@ -133,8 +133,11 @@ struct Span {
   std::int64_t low = 0;
   std::int64_t high = 0;
 
+  std::int64_t size() const { return high - low + 1; }
   bool overlaps(const Span& other) const { return low <= other.high && other.low <= high; }
 };
+/// The least span that holds both.
+Span hull(Span a, Span b);
 Span span_of(const Shape& shape, const Dims& strides, std::int64_t offset);
 
 constexpr std::int64_t divide_up(std::int64_t a, std::int64_t b) {

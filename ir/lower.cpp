@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "ir/fuse.hpp"
+#include "ir/launch.hpp"
 #include "ir/simplify.hpp"
 #include "ir/split.hpp"
 #include "ir/translate.hpp"
@@ -18,7 +20,9 @@ constexpr std::int64_t longest_constant_extent = 64;
 constexpr double affordable_code_size = 1500;
 
 struct Candidate {
-  Program program;
+  Specialization specialization;
+ Program program;  // with its temporaries, and no launches yet
+ std::vector<Stage> stages;
   Estimate estimate;
 };
 
@@ -57,7 +61,7 @@ Memory assign_buffers(const Graph& graph, const Fusion& fusion, Program& program
       const Node& node = graph.nodes[root.node];
       const auto add = [&](DType dtype, std::int64_t elements) {
         program.temporaries.push_back(
-            {program.frame_size++, dtype, elements, fusion.reasons[root.node], launch, launch});
+            {.slot = program.frame_size++, .dtype = dtype, .elements = elements, .reason = fusion.reasons[root.node], .first_launch = launch, .last_launch = launch});
       };
       if (memory.slots[root.node] != 0) {
         continue;
@@ -75,32 +79,28 @@ Memory assign_buffers(const Graph& graph, const Fusion& fusion, Program& program
   return memory;
 }
 
-/// Notes that the last launch uses the slot. Returns whether it holds an earlier one's partials.
-bool note_use(const Graph& graph, int slot, Program& program) {
-  if (slot < graph.frame_size) {
-    return false;
-  }
-  Temporary& temporary = program.temporaries[slot - graph.frame_size];
-  temporary.last_launch = static_cast<int>(program.launches.size()) - 1;
-  return temporary.reason == Reason::partial && temporary.first_launch < temporary.last_launch;
-}
-
-void add_call(const Graph& graph, NodeId id, const Memory& memory, Program& program) {
+Call call_of(const Graph& graph, NodeId id, const Memory& memory) {
   const Node& node = graph.nodes[id];
-  Call& call = program.launches.emplace_back().call.emplace(
-      Call{node.routine, node.shape, {}, memory.slots[id]});
+  Call call{node.routine, node.shape, {}, memory.slots[id]};
   for (const Access& access : node.operands) {
     const Node& operand = graph.nodes[access.node];
     call.operands.push_back({memory.slots[access.node], operand.primitive == Primitive::parameter,
                              operand.dtype, access.offset, access.strides});
-    note_use(graph, memory.slots[access.node], program);
   }
+  return call;
+}
+
+bool merges_partials(const Dataflow& flow, const Program& program) {
+  return flow.chunk == 0 && std::ranges::any_of(flow.locations, [&](const Location& location) {
+           const std::optional<int> number = program.temporary_in(location.slot);
+           return number && program.temporaries[*number].reason == Reason::partial;
+         });
 }
 
 /// Nothing, if a write turns out to need staging.
 std::optional<Candidate> try_lowering(const Graph& graph, Specialization specialization,
                                       const Machine& machine, bool stage_writes) {
-  Candidate candidate;
+  Candidate candidate{specialization};
   const Fusion fusion = fuse(graph, specialization, stage_writes);
   Memory memory = assign_buffers(graph, fusion, candidate.program);
   std::vector<int> boxes(graph.nodes.size());
@@ -109,33 +109,32 @@ std::optional<Candidate> try_lowering(const Graph& graph, Specialization special
       ++boxes[root.node];
     }
   }
+  const auto is_write = [&](NodeId id) { return graph.nodes[id].primitive == Primitive::write; };
   std::vector<int> boxes_done(graph.nodes.size());
   for (const std::vector<Root>& roots : fusion.groups) {
+    Stage& stage = candidate.stages.emplace_back();
     if (graph.nodes[roots[0].node].primitive == Primitive::call) {
-      add_call(graph, roots[0].node, memory, candidate.program);
+      stage.call = call_of(graph, roots[0].node, memory);
       memory.is_filled[roots[0].node] = true;
       continue;
     }
-    const Dataflow flow = translate(graph, roots, specialization, memory);
-    bool finishes_kernel =
+    stage.flow = translate(graph, roots, specialization, memory);
+    stage.finishes_kernel = merges_partials(stage.flow, candidate.program) ||
         std::ranges::all_of(roots, [&](const Root& root) { return boxes_done[root.node] > 0; });
+    stage.writes = std::ranges::any_of(roots, is_write, &Root::node);
+    stage.precedes_writes = std::ranges::any_of(graph.outputs, [&](NodeId id) {
+      return is_write(id) && needs_staging(graph, stage.flow, graph.nodes[id]);
+    });
+    if (stage.writes && stage.precedes_writes && !stage_writes) {
+      return std::nullopt;
+    }
     for (const Root& root : roots) {
-      const Node& node = graph.nodes[root.node];
-      if (node.primitive == Primitive::write && !stage_writes && needs_staging(graph, flow, node)) {
-        return std::nullopt;
-      }
       memory.is_filled[root.node] = ++boxes_done[root.node] == boxes[root.node];
     }
-    Schedule loops = schedule(flow);
-    const Estimate estimate = vectorize(flow, specialization, machine, loops);
-    candidate.program.launches.push_back(
-        make_launch(flow, std::move(loops), estimate, specialization, machine));
-    for (const Location& location : flow.locations) {
-      finishes_kernel |= note_use(graph, location.slot, candidate.program) && flow.chunk == 0;
-    }
-    candidate.program.launches.back().finishes_kernel = finishes_kernel;
-    candidate.estimate.instructions += estimate.instructions;
-    candidate.estimate.code_size += estimate.code_size;
+    stage.schedule = schedule(stage.flow);
+    stage.estimate = vectorize(stage.flow, specialization, machine, stage.schedule);
+    candidate.estimate.instructions += stage.estimate.instructions;
+    candidate.estimate.code_size += stage.estimate.code_size;
   }
   return candidate;
 }
@@ -163,19 +162,11 @@ std::set<std::int64_t> unrolling_limits(const Graph& graph) {
   return limits;
 }
 
-}  // namespace
-
-int Program::kernel_count() const {
-  return static_cast<int>(std::ranges::count(launches, false, &Launch::finishes_kernel));
-}
-
-Program lower(const Graph& graph, const Machine& machine) {
-  verify(graph);
-  const Graph prepared = split_reductions(simplify(graph));
+Candidate best_candidate(const Graph& prepared, const Machine& machine) {
   if (std::ranges::none_of(prepared.nodes, [](const Node& node) {
         return node.is_computed() && node.shape.product() >= worth_specializing;
       })) {
-    return lower_with(prepared, {}, machine).program;
+    return lower_with(prepared, {}, machine);
   }
 
   Candidate best = lower_with(prepared, {1, longest_constant_extent}, machine);
@@ -187,6 +178,15 @@ Program lower(const Graph& graph, const Machine& machine) {
       best = std::move(unrolled);
     }
   }
+  return best;
+}
+
+}  // namespace
+
+Program lower(const Graph& graph, const Machine& machine) {
+  verify(graph);
+  Candidate best = best_candidate(split_reductions(simplify(graph)), machine);
+  add_launches(std::move(best.stages), best.specialization, machine, best.program);
   return std::move(best.program);
 }
 

@@ -91,7 +91,7 @@ struct Loop {
   VariableId variable = 0;
   /// It covers the current block of this variable, and not its whole extent.
   std::optional<VariableId> within;
-  bool is_chunked = false;  ///< it covers the task's chunk
+  bool is_divided = false;  ///< it covers the steps that the call is given
   std::int64_t block = 0;   ///< for a loop over blocks, the elements in each
   std::vector<Pace> paces{Pace{}};
   /// When stores bypass the cache, the loop opens at its last pace until this address is aligned.
@@ -127,7 +127,7 @@ struct Address {
 /// The loop IR: all that the code generator sees of one function. Large extents, offsets and
 /// strides are not in it, and equal nests are the same code, so no cache of code can go wrong.
 ///
-///     void nest(const int64_t* arguments, uint64_t* frame, int64_t task, void* scratch)
+/// A call runs the steps of the divided loop from `begin` to `end`, which are some of the task's.
 struct Nest {
   std::vector<Expression> expressions;
   std::vector<Fold> folds;
@@ -138,13 +138,13 @@ struct Nest {
   std::vector<Quantity> extents;  ///< by variable
   /// Each one's offset in bytes, and the variable whose current block it holds, if not all steps.
   std::vector<std::pair<Quantity, std::optional<VariableId>>> scratch_rows;
-  Quantity chunk;
+  Quantity chunk;  ///< the steps in each task
   Quantity bypasses_cache;  ///< 1 or 0
 
   auto operator<=>(const Nest&) const = default;
 };
 
 using NestFunction = void (*)(const std::int64_t* arguments, std::uint64_t* frame,
-                              std::int64_t task, void* scratch);
+                              void* scratch, std::int64_t task, std::int64_t begin, std::int64_t end);
 
 }  // namespace frit::ir

@@ -104,7 +104,7 @@ private:
         : loop.block > 0
             ? fmt::format("for block i{} of {} in {}", loop.variable, loop.block, extent)
             : fmt::format("for i{} in {}", loop.variable, extent);
-    if (loop.is_chunked && launch_.tasks > 1) {
+    if (loop.is_divided && launch_.tasks() > 1 && !launch_.is_feeder) {
       result += fmt::format(", {} to a task", launch_.value(nest_.chunk));
     }
     if (const Pace& pace = loop.paces[0]; pace.lanes > 1) {
@@ -195,6 +195,23 @@ std::string count_of(std::int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+std::string describe(const Launch& launch) {
+  if (launch.call) {
+    return fmt::format(" {} over {}", launch.call->routine->name, to_string(launch.call->shape));
+  }
+  if (launch.is_feeder) {
+    return "";
+  }
+  std::string text = " " + count_of(launch.tasks(), "task") + (launch.is_worth_threads ? " on threads" : "");
+  if (!launch.feeders.empty()) {
+    text += fmt::format(", in bands of {}", launch.band);
+  }
+  if (launch.scratch_bytes > 0) {
+    text += fmt::format(", {} bytes of scratch for each thread", launch.scratch_bytes);
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string to_string(const Graph& graph) {
@@ -217,26 +234,17 @@ std::string to_string(const Graph& graph) {
 
 std::string to_string(const Program& program, const Graph& graph, bool in_full) {
   const Names names = name_slots(program, graph);
+  const std::int64_t buffers = std::ranges::count(program.temporaries, false, &Temporary::is_window);
   std::string text = fmt::format("{}, {}\n", count_of(program.kernel_count(), "kernel"),
-                                 count_of(std::ssize(program.temporaries), "temporary buffer"));
+                                 count_of(buffers, "temporary buffer"));
   int kernel = 0;
   for (const Launch& launch : program.launches) {
-    text += launch.finishes_kernel ? "then, to finish it" : fmt::format("kernel {}", ++kernel);
-    if (launch.call) {
-      text +=
-          fmt::format(": {} over {}\n", launch.call->routine->name, to_string(launch.call->shape));
-      continue;
-    }
-    text += fmt::format(": {}{}", count_of(launch.tasks, "task"),
-                        launch.is_worth_threads ? " on threads" : "");
-    if (launch.scratch_bytes > 0) {
-      text += fmt::format(", {} bytes of scratch for each thread", launch.scratch_bytes);
-    }
-    text += "\n";
+    text += launch.is_feeder ? "as far as each band needs" : launch.finishes_kernel ? "then, to finish it" : fmt::format("kernel {}", ++kernel);
+    text += fmt::format(":{}\n", describe(launch));
     LaunchPrinter(launch, names, in_full, text).print(launch.nest.body, {}, 1);
   }
   for (const Temporary& temporary : program.temporaries) {
-    text += fmt::format("{}: {} x {}: {}\n", names.at(temporary.slot), temporary.elements,
+    text += fmt::format("{}: {}{} x {}: {}\n", names.at(temporary.slot), temporary.is_window ? "each thread's part of " : "", temporary.elements,
                         name(temporary.dtype), describe(temporary.reason));
   }
   return text;

@@ -1,0 +1,196 @@
+#include "engine/job.hpp"
+
+#include <atomic>
+#include <bit>
+#include <cstring>
+#include <ranges>
+
+#include "runtime/buffer.hpp"
+
+namespace frit::engine {
+namespace {
+
+using ir::Range;
+using ir::Span;
+
+void* thread_scratch(std::int64_t bytes) {
+  if (bytes == 0) {
+    return nullptr;
+  }
+  static thread_local runtime::Buffer scratch;
+  if (scratch.size() < bytes) {
+    scratch = runtime::Buffer(bytes);
+  }
+  return scratch.data();
+}
+
+/// The bytes of a temporary that a thread holds. They slide along a buffer with room to spare, and
+/// move back to its start when they reach its end.
+class Window {
+public:
+  /// Keeps what it holds of these bytes, and returns the address that byte 0 would have.
+  std::uint64_t move_to(Span bytes) {
+    if (bytes.low < first_ || bytes.high >= first_ + buffer_.size()) {
+      const std::int64_t first = bytes.low / ir::cache_line_bytes * ir::cache_line_bytes;
+      const std::int64_t least = bytes.high + 1 - first;
+      runtime::Buffer larger =
+          buffer_.size() < least * 3 / 2 ? runtime::Buffer(least * 2) : runtime::Buffer();
+      const Span kept{std::max(held_.low, bytes.low), std::min(held_.high, bytes.high)};
+      if (kept.size() > 0) {
+        std::memmove((larger.size() > 0 ? larger : buffer_).data() + (kept.low - first),
+                     buffer_.data() + (kept.low - first_), kept.size());
+      }
+      if (larger.size() > 0) {
+        buffer_ = std::move(larger);
+      }
+      first_ = first;
+    }
+    held_ = bytes;
+    return std::bit_cast<std::uint64_t>(buffer_.data()) - first_;
+  }
+
+  void forget() { held_ = {0, -1}; }
+
+private:
+  runtime::Buffer buffer_;
+  std::int64_t first_ = 0;  // the byte at the buffer's start
+  Span held_{0, -1};
+};
+
+void widen(std::optional<Span>& span, Span more) {
+  span = span ? hull(*span, more) : more;
+}
+
+/// How far one thread has come in a job.
+class Bands {
+public:
+  void start(const ir::Program& program, std::uint64_t serial, const std::uint64_t* frame) {
+    if (serial_ != serial) {
+      frame_.assign(frame, frame + program.frame_size);
+      std::fill_n(frame_.begin(), ir::report_words, 0);
+      filled_.assign(program.launches.size(), {});
+      fresh_.resize(program.launches.size());
+      needed_.resize(program.temporaries.size());
+      windows_.resize(program.temporaries.size());
+      std::ranges::for_each(windows_, &Window::forget);
+      serial_ = serial;
+    }
+  }
+
+  /// Works back from these steps of the launch to those that each feeder has yet to run, and moves
+  /// the windows to suit.
+  void advance(const ir::Program& program, const ir::Launch& launch, Range steps) {
+    std::ranges::fill(needed_, std::nullopt);
+    need(program, launch, false, steps);
+    for (const int position : std::views::reverse(launch.feeders)) {
+      const ir::Launch& feeder = program.launches[position];
+      Range wanted = steps_wanted(program, feeder);
+      Range& filled = filled_[position];
+      const bool follows = filled.begin <= wanted.begin && wanted.begin <= filled.end;
+      Range& fresh = fresh_[position] = {follows ? filled.end : wanted.begin};
+      fresh.end = fresh.begin;
+      if (!wanted.is_empty() && fresh.begin < wanted.end) {
+        fresh.end =
+            std::min(fresh.begin + ir::round_up(wanted.end - fresh.begin, feeder.division.grain),
+                     feeder.division.steps);
+      }
+      filled = wanted.is_empty() ? Range{} : Range{wanted.begin, fresh.end};
+      need(program, feeder, false, fresh);
+    }
+    for (const int position : launch.feeders) {
+      need(program, program.launches[position], true, filled_[position]);
+    }
+    for (std::size_t number = 0; number < needed_.size(); ++number) {
+      if (const std::optional<Span>& elements = needed_[number]) {
+        const ir::Temporary& temporary = program.temporaries[number];
+        const int size = itemsize(temporary.dtype);
+        frame_[temporary.slot] =
+            windows_[number].move_to({elements->low * size, (elements->high + 1) * size - 1});
+      }
+    }
+  }
+
+  Range fresh(int feeder) const { return fresh_[feeder]; }
+  /// The job's frame, with this thread's windows in it.
+  std::uint64_t* frame() { return frame_.data(); }
+
+private:
+  void need(const ir::Program& program, const ir::Launch& launch, bool stored, Range steps) {
+    for (const ir::Footprint& print : launch.windows) {
+      if (print.is_stored == stored && !steps.is_empty()) {
+        widen(needed_[*program.temporary_in(print.slot)], print.over(steps));
+      }
+    }
+  }
+
+  Range steps_wanted(const ir::Program& program, const ir::Launch& feeder) const {
+    Range wanted{feeder.division.steps, 0};
+    for (const ir::Footprint& print : feeder.windows) {
+      const std::optional<Span>& needed = needed_[*program.temporary_in(print.slot)];
+      const Range steps =
+          print.is_stored && needed ? print.touching(*needed, feeder.division.steps) : Range{};
+      if (!steps.is_empty()) {
+        wanted = {std::min(wanted.begin, steps.begin), std::max(wanted.end, steps.end)};
+      }
+    }
+    return wanted;
+  }
+
+  std::uint64_t serial_ = 0;
+  std::vector<std::uint64_t> frame_;
+  std::vector<Range> filled_;  // by launch, the steps whose results the windows hold
+  std::vector<Range> fresh_;   // and those among them that have yet to run
+  std::vector<std::optional<Span>> needed_;  // by temporary
+  std::vector<Window> windows_;
+};
+
+}  // namespace
+
+Job::Job(const ir::Program& program, std::span<const codegen::CompiledNest> code, int launch,
+         std::uint64_t* frame)
+    : program_(program), code_(code), launch_(launch), frame_(frame) {
+  static std::atomic<std::uint64_t> serials = 0;
+  if (!program.launches[launch].feeders.empty()) {
+    serial_ = ++serials;
+  }
+}
+
+void Job::run_task(std::int64_t task) const {
+  const ir::Launch& launch = program_.launches[launch_];
+  const Range steps{task * launch.chunk,
+                    std::min((task + 1) * launch.chunk, launch.division.steps)};
+  if (launch.feeders.empty()) {
+    call(launch_, frame_, task, steps);
+  } else {
+    run_in_bands(task, steps);
+  }
+}
+
+void Job::call(int launch, std::uint64_t* frame, std::int64_t task, Range steps) const {
+  const ir::Launch& called = program_.launches[launch];
+  code_[launch].function(called.arguments.data(), frame, thread_scratch(called.scratch_bytes), task,
+                         steps.begin, steps.end);
+}
+
+void Job::run_in_bands(std::int64_t task, Range steps) const {
+  static thread_local Bands bands;
+  const ir::Launch& launch = program_.launches[launch_];
+  bands.start(program_, serial_, frame_);
+  for (std::int64_t begin = steps.begin; begin < steps.end; begin += launch.band) {
+    const Range band{begin, std::min(begin + launch.band, steps.end)};
+    bands.advance(program_, launch, band);
+    for (const int feeder : launch.feeders) {
+      if (!bands.fresh(feeder).is_empty()) {
+        call(feeder, bands.frame(), 0, bands.fresh(feeder));
+      }
+    }
+    call(launch_, bands.frame(), task, band);
+  }
+  if (bands.frame()[0] != 0) {
+    for (int word = 0; word < ir::report_words; ++word) {
+      std::atomic_ref(frame_[word]).store(bands.frame()[word], std::memory_order_relaxed);
+    }
+  }
+}
+
+}  // namespace frit::engine

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+
+#include "codegen/compile.hpp"
+#include "ir/program.hpp"
+
+namespace frit::engine {
+
+/// One run of one of a program's nests, together with those that feed it.
+class Job {
+public:
+  /// `code` is by launch.
+  Job(const ir::Program& program, std::span<const codegen::CompiledNest> code, int launch,
+      std::uint64_t* frame);
+
+  /// On any thread, and in any order. A task that follows the one before it on the same thread
+  /// finds its windows already filled.
+  void run_task(std::int64_t task) const;
+
+private:
+  void call(int launch, std::uint64_t* frame, std::int64_t task, ir::Range steps) const;
+  void run_in_bands(std::int64_t task, ir::Range steps) const;
+
+  const ir::Program& program_;
+  std::span<const codegen::CompiledNest> code_;
+  int launch_;
+  std::uint64_t* frame_;
+  std::uint64_t serial_ = 0;  // tells a thread whether its windows are this job's
+};
+
+}  // namespace frit::engine

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "ir/vectorize.hpp"
+
+namespace frit::ir {
+
+/// A call of a routine on buffers, or on numbers in the frame.
+struct Call {
+  struct Operand {
+    int slot = 0;
+    bool is_number = false;
+    DType dtype = float64;
+    std::int64_t offset = 0;
+    Dims strides;
+  };
+
+  const Routine* routine = nullptr;
+  Shape shape;
+  std::vector<Operand> operands;
+  int result_slot = 0;
+};
+
+/// One loop nest with its schedule, or else one call.
+struct Stage {
+  std::optional<Call> call;
+  Dataflow flow;
+  Schedule schedule;
+  Estimate estimate;
+  /// It completes an earlier stage, as part of its kernel: it merges partial results, or fills
+  /// edges.
+  bool finishes_kernel = false;
+  bool writes = false;  ///< it stores into the destination of a write
+  /// It can fail, or reads what a write changes, so it must be over before any write begins.
+  bool precedes_writes = false;
+};
+
+/// Steps of a loop, from `begin` up to but not including `end`.
+struct Range {
+  std::int64_t begin = 0;
+  std::int64_t end = 0;
+
+  bool is_empty() const { return end <= begin; }
+};
+
+/// The loop of a stage that runs a range at a time. Without one, the whole stage is one step.
+struct Division {
+  std::optional<int> loop;
+  std::int64_t steps = 1;
+  std::int64_t grain = 1;  ///< ranges are best cut at multiples of this
+};
+
+/// The outermost loop that stores, or one inside it if that is short.
+Division divide(const Stage& stage, Specialization specialization);
+
+/// The elements of one buffer that each step of the divided loop loads or stores.
+struct Footprint {
+  int slot = 0;
+  DType dtype = float64;
+  bool is_stored = false;
+  bool is_indirect = false;  ///< at computed offsets, of which the span says nothing
+  Span first;                ///< at step 0
+  std::int64_t stride = 0;
+
+  // These two need a stride that is not negative.
+  Span over(Range steps) const;
+  /// Those of the first `steps` that touch the span.
+  Range touching(Span span, std::int64_t steps) const;
+};
+
+std::vector<Footprint> footprints(const Stage& stage, const Division& division);
+
+/// By slot, about how much memory passes through the cache.
+std::map<int, double> bytes_touched(const Dataflow& flow);
+
+}  // namespace frit::ir

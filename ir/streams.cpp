@@ -1,0 +1,205 @@
+#include "ir/streams.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+
+
+#include "ir/prefetch.hpp"
+
+namespace frit::ir {
+namespace {
+
+constexpr double least_prefetched_bytes = 1 << 20;  // less is likely in a core's own cache
+constexpr std::int64_t widest_neighbourhood = 8;  // of the constant offsets from one stream
+
+class NestMaker {
+public:
+  NestMaker(Stage& stage, const Program& program, Specialization specialization, Launch& launch)
+      : flow_(stage.flow),
+        schedule_(stage.schedule),
+        program_(program),
+        specialization_(specialization),
+        is_loaded_(flow_.locations.size()),
+        is_stored_(flow_.locations.size()),
+        launch_(launch),
+        nest_(launch.nest) {
+    for (const Expression& expression : flow_.expressions) {
+      if (expression.kind == Expression::Kind::load ||
+          expression.kind == Expression::Kind::gather) {
+        is_loaded_[expression.source] = true;
+      }
+    }
+    for (const Store& store : flow_.stores) {
+      is_stored_[store.location] = true;
+    }
+    for (const Loop& loop : schedule_.loops) {
+      is_vector_[loop.variable] = is_vector_[loop.variable] || loop.paces[0].lanes > 1;
+    }
+  }
+
+  void make(double bytes, const Machine& machine) {
+    if (launch_.division.loop) {
+      schedule_.loops[*launch_.division.loop].is_divided = true;
+      nest_.chunk = argument(launch_.chunk);
+    }
+    nest_.bypasses_cache = argument(bytes > static_cast<double>(machine.cache_bytes) ? 1 : 0);
+    for (VariableId id = 0; id < flow_.variables.size(); ++id) {
+      const Variable& variable = flow_.variables[id];
+      nest_.extents.push_back(quantity(variable.extent, is_constant(id)));
+    }
+    for (const ScratchRow& row : schedule_.scratch_rows) {
+      nest_.scratch_rows.emplace_back(argument(launch_.scratch_bytes), row.block);
+      std::int64_t steps = row.block ? 0 : flow_.variables[row.variable].extent;
+      for (const Loop& loop : schedule_.loops) {
+        steps = loop.variable == row.block ? std::max(steps, loop.block) : steps;
+      }
+      launch_.scratch_bytes += round_up(
+          steps * row.width * itemsize(flow_.expressions[row.expression].dtype), cache_line_bytes);
+    }
+    make_streams();
+    choose_streaming_stores();
+    if (specialization_.constant > 1) {
+      for (const auto& [loop, location, bytes_ahead] : plan_prefetches(flow_, schedule_)) {
+        if (!is_in_window(location)) {schedule_.loops[loop].prefetches.emplace_back(
+            location, argument(bytes > least_prefetched_bytes ? bytes_ahead : 0));}
+      }
+    }
+    nest_.expressions = flow_.expressions;
+    nest_.folds = flow_.folds;
+    nest_.loops = std::move(schedule_.loops);
+    nest_.body = std::move(schedule_.body);
+  }
+
+private:
+  Quantity argument(std::int64_t value) {
+    launch_.arguments.push_back(value);
+    return {std::ssize(launch_.arguments) - 1, true};
+  }
+
+  Quantity quantity(std::int64_t value, bool is_constant) {
+    return is_constant ? Quantity{value} : argument(value);
+  }
+
+  bool is_constant(VariableId id) const {
+    Variable variable = flow_.variables[id];
+    if (variable.role == Variable::Role::blocks) {
+      variable.role = Variable::Role::elements;
+    }
+    return specialization_.is_constant(variable);
+  }
+
+  bool is_in_window(int location) const { return program_.is_window(flow_.locations[location].slot); }
+
+  /// How far past its stream an address may lie and still be a constant in the code: within one
+  /// step of an interleaved vector, or among a stencil's neighbours.
+  std::int64_t reach(const Location& location) const {
+    for (const Affine::Term& term : location.element.terms) {
+      if (is_vector_[term.variable] && term.coefficient > 1 && is_constant_stride(term)) {
+        return term.coefficient;
+      }
+    }
+    return specialization_.constant > 1 ? std::max(widest_neighbourhood, specialization_.unrolled)
+                                        : 1;
+  }
+
+  bool is_constant_stride(const Affine::Term& term) const {
+    return std::abs(term.coefficient) == 1 ||
+           (is_vector_[term.variable] && term.coefficient > 0 &&
+            term.coefficient <= std::min(widest_shuffled_stride, specialization_.constant));
+  }
+
+  void make_streams() {
+    // Streams are numbered as they are first used, not by their offsets, which code does not depend
+    // on.
+    using Family = std::tuple<int, DType, std::vector<Affine::Term>, bool>;
+    const auto family_of = [&](std::size_t id) {
+      const Location& location = flow_.locations[id];
+      return Family{location.slot, location.dtype, location.element.terms, is_stored_[id]};
+    };
+    std::map<std::pair<Family, std::int64_t>, std::int64_t> bases;
+    for (std::size_t id = 0; id < flow_.locations.size(); ++id) {
+      bases[{family_of(id), flow_.locations[id].element.offset}] = static_cast<std::int64_t>(id);
+    }
+    const Family* family = nullptr;
+    std::int64_t base = 0;
+    for (auto& [key, entry] : bases) {
+      if (family == nullptr || *family != key.first ||
+          key.second - base >= reach(flow_.locations[entry])) {
+        family = &key.first;
+        base = key.second;
+      }
+      entry = base;
+    }
+
+    std::map<std::pair<Family, std::int64_t>, int> streams;
+    for (std::size_t id = 0; id < flow_.locations.size(); ++id) {
+      const Location& location = flow_.locations[id];
+      base = bases.at({family_of(id), location.element.offset});
+      const auto [entry, is_new] =
+          streams.try_emplace({family_of(id), base}, std::ssize(nest_.streams));
+      if (is_new) {
+        add_stream(location, base);
+      }
+      const Address address{entry->second, location.element.offset - base};
+      Stream& stream = nest_.streams[address.stream];
+      stream.span = std::max(stream.span, address.delta + 1);
+      nest_.addresses.push_back(address);
+    }
+  }
+
+  void add_stream(const Location& location, std::int64_t base) {
+    Stream stream{
+        .slot = argument(location.slot), .dtype = location.dtype, .offset = argument(base)};
+    for (const Affine::Term& term : location.element.terms) {
+      // Streams with one stride share its argument, and so a register.
+      auto [entry, is_new] = strides_.try_emplace(term);
+      if (is_new) {
+        entry->second = quantity(term.coefficient, is_constant_stride(term));
+      }
+      stream.strides.emplace_back(term.variable, entry->second);
+    }
+    nest_.streams.push_back(std::move(stream));
+  }
+
+  /// Whole lines that are written and not read can go straight to memory, which saves reading them.
+  void choose_streaming_stores() {
+    for (Loop& loop : schedule_.loops) {
+      for (const Step& step : loop.body) {
+        if (step.kind != Step::Kind::store || loop.paces[0].lanes == 1 ||
+            is_constant(loop.variable) || is_loaded_[step.target] || is_in_window(step.target)) {
+          continue;
+        }
+        Stream& stream = nest_.streams[nest_.addresses[step.target].stream];
+        const Location& location = flow_.locations[step.target];
+        stream.may_bypass_cache =
+            location.element.coefficient(loop.variable) == stream.span &&
+            loop.paces[0].elements() * stream.span * itemsize(stream.dtype) >= 32;
+        if (stream.may_bypass_cache && stream.span == 1 && loop.folds.empty() &&
+            loop.scans.empty() && !loop.aligned_address) {
+          loop.aligned_address = step.target;
+        }
+      }
+    }
+  }
+
+  const Dataflow& flow_;
+  Schedule& schedule_;
+ const Program& program_;
+ Specialization specialization_;
+  std::vector<bool> is_loaded_;  // by location
+  std::vector<bool> is_stored_;
+  VariableSet is_vector_;
+  std::map<Affine::Term, Quantity> strides_;
+  Launch& launch_;
+ Nest& nest_;
+};
+
+}  // namespace
+
+void make_nest(Stage stage, double bytes, const Program& program, Specialization specialization,
+               const Machine& machine, Launch& launch) {
+  NestMaker(stage, program, specialization, launch).make(bytes, machine);
+}
+
+}  // namespace frit::ir
