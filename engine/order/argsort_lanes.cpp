@@ -1,6 +1,6 @@
 #include <algorithm>
+#include <array>
 #include <bit>
-#include <iterator>
 #include <vector>
 
 #include <frit/creation.hpp>
@@ -8,6 +8,7 @@
 #include <frit/reductions.hpp>
 
 #include "engine/build.hpp"
+#include "engine/order/each_cpu.hpp"
 #include "engine/order/lanes.hpp"
 #include "engine/order/vqsort.hpp"
 #include "engine/primitives.hpp"
@@ -53,6 +54,36 @@ public:
         sort_tied({positions + first, positions + at});
       }
     }
+  }
+
+  /// Turns words into positions as they lie, and lists the places of those tied with `end`.
+  FRIT_FOR_EACH_CPU std::vector<std::int64_t> unpack_unsorted(Words words, std::int64_t end,
+                                                              std::int64_t* positions) const {
+    constexpr std::int64_t block = 64;
+    const std::int64_t mask = position(-1);
+    std::vector<std::int64_t> tied;
+    for (std::int64_t first = 0; first < std::ssize(words); first += block) {
+      const std::int64_t last = std::min(first + block, std::ssize(words));
+      if (last - first == block) {  // a loop of known length, which goes on vectors
+        std::array<std::int64_t, block> unpacked;
+        std::int64_t ties = 0;
+        for (std::int64_t at = 0; at < block; ++at) {
+          unpacked[at] = words[first + at] & mask;
+          ties += ((words[first + at] ^ end) & ~mask) == 0 ? 1 : 0;
+        }
+        if (ties == 0) {
+          std::ranges::copy(unpacked, positions + first);
+          continue;
+        }
+      }
+      for (std::int64_t at = first; at < last; ++at) {
+        positions[at] = position(words[at]);
+        if (are_tied(words[at], end)) {
+          tied.push_back(at);
+        }
+      }
+    }
+    return tied;
   }
 
 private:
@@ -120,21 +151,23 @@ void unpack_selected(const Shape& shape, Operands operands, std::byte* result) {
     const std::int64_t last = *integers(operands[4]);
 
     std::vector<std::int64_t> middle(words + first, words + last + 1);
-    const auto unpack_others = [&](Words others, std::int64_t end, auto next) {
-      for (const std::int64_t word : others) {
-        if (packed.are_tied(word, end)) {
-          middle.push_back(word);
-        } else {
-          *next++ = packed.position(word);
-        }
-      }
-      return next;
-    };
-    std::int64_t* gap = unpack_others({words, words + first}, words[first], positions);
-    unpack_others({words + last + 1, words + length}, words[last],
-                  std::reverse_iterator(positions + length));
+    // From the nearest outwards, each tied word gives its place to the position next to the middle.
+    std::int64_t low = first;
+    std::vector tied = packed.unpack_unsorted({words, words + first}, words[first], positions);
+    std::ranges::reverse(tied);
+    for (const std::int64_t place : tied) {
+      middle.push_back(words[place]);
+      positions[place] = positions[--low];
+    }
+    const Words after(words + last + 1, words + length);
+    std::int64_t high = last;
+    for (const std::int64_t place :
+         packed.unpack_unsorted(after, words[last], positions + last + 1)) {
+      middle.push_back(after[place]);
+      positions[last + 1 + place] = positions[++high];
+    }
     vqsort<std::int64_t>(middle);
-    packed.unpack(middle, gap);
+    packed.unpack(middle, positions + low);
   });
 }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <limits>
 
 #include <frit/views.hpp>
@@ -19,15 +20,23 @@ namespace {
 
 constexpr std::int64_t short_enough_to_sort = 128;
 
+/// A key that, going by a sample, cuts off as much as it can beside the places from `first` to
+/// `last`. Those may reach beyond the keys.
 template <class Key>
-Key pivot_for(std::span<const Key> keys) {
-  std::array<Key, 9> sample{};
-  for (std::size_t place = 0; place < sample.size(); ++place) {
-    sample[place] = keys[(2 * place + 1) * keys.size() / (2 * sample.size())];
+Key pivot_for(std::span<const Key> keys, std::int64_t first, std::int64_t last) {
+  const std::int64_t length = std::ssize(keys);
+  std::array<Key, 255> sample;
+  const std::int64_t count = std::clamp<std::int64_t>(length / 256, 9, sample.size());
+  for (std::int64_t place = 0; place < count; ++place) {
+    sample[place] = keys[(2 * place + 1) * (length / (2 * count))];
   }
-  const auto middle = sample.begin() + sample.size() / 2;
-  std::ranges::nth_element(sample, middle);
-  return *middle;
+  const auto margin = static_cast<std::int64_t>(std::sqrt(count));  // two standard deviations
+  const std::int64_t step = length / count;
+  const std::int64_t rank = first < length - last ? std::min(last / step + margin, count / 2)
+                                                  : std::max(first / step - margin, count / 2);
+  const auto chosen = sample.begin() + std::min(rank, count - 1);
+  std::nth_element(sample.begin(), chosen, sample.begin() + count);
+  return *chosen;
 }
 
 /// The places of one lane that must be as in a sort, and room for as many keys as it has.
@@ -50,7 +59,7 @@ struct Wanted {
       vqsort(to);
       return;
     }
-    const Key pivot = pivot_for<Key>({from, to.size()});
+    const Key pivot = pivot_for<Key>({from, to.size()}, first - to.data(), last - to.data());
     std::size_t below = split_keys(from, to, pivot, spare);
     if (below > 0) {
       select(to.data(), to.first(below), rounds - 1);

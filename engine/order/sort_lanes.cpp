@@ -6,19 +6,14 @@
 
 #include <frit/views.hpp>
 
+#include "engine/order/counting.hpp"
+#include "engine/order/each_cpu.hpp"
 #include "engine/order/lanes.hpp"
 #include "engine/order/split.hpp"
 #include "engine/order/vqsort.hpp"
 #include "engine/primitives.hpp"
 #include "engine/tasks.hpp"
 #include "runtime/buffer.hpp"
-
-// Compiles a function for each width of vector. The choice is made before a sanitizer is ready.
-#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
-#define FRIT_FOR_EACH_CPU [[gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")]]
-#else
-#define FRIT_FOR_EACH_CPU
-#endif
 
 namespace frit::engine {
 namespace {
@@ -164,14 +159,19 @@ void sort_each(const Shape& shape, std::span<const ir::Routine::Operand> operand
                    });
   } else if (length >= 4 * keys_per_task && 2 * lanes <= runtime::thread_count()) {
     for (std::int64_t first = 0; first < size; first += length) {
-      sort_on_all_threads<Key>({keys + first, keys + first + length}, sorted + first);
+      const std::span lane(keys + first, length);
+      if (!sort_by_counting(lane, sorted + first)) {
+        sort_on_all_threads(lane, sorted + first);
+      }
     }
   } else {
     for_each_piece(size, ir::divide_up(keys_per_task, length) * length,
                    [&](std::int64_t first, std::int64_t last) {
-                     std::copy(keys + first, keys + last, sorted + first);
                      for (; first < last; first += length) {
-                       vqsort<Key>({sorted + first, sorted + first + length});
+                       const std::span lane(keys + first, length);
+                       if (!sort_by_counting(lane, sorted + first)) {
+                         vqsort<Key>({sorted + first, std::ranges::copy(lane, sorted + first).out});
+                       }
                      }
                    });
   }

@@ -59,13 +59,16 @@ public:
     }
     is_start_ = join(
         {ones(std::min<std::int64_t>(rows.shape(0), 1), bool_), any(std::move(differs), 1)}, 0);
+    starts_ = flatnonzero(is_start_);
   }
 
   /// What stands at the start of each run.
-  Tensor first_of_each(Tensor sorted) const { return std::move(sorted)(is_start_); }
+  Tensor first_of_each(Tensor sorted) const {
+    return gather(std::move(sorted), {starts_}, Bounds::trusted);
+  }
   Tensor values() const { return first_of_each(sorted_); }
 
-  Tensor lengths() const { return diff(flatnonzero(is_start_), 1, 0, {}, sorted_.shape(0)); }
+  Tensor lengths() const { return diff(starts_, 1, 0, {}, sorted_.shape(0)); }
 
   /// The run that each item is in.
   Tensor numbers() const { return cumsum(is_start_) - 1; }
@@ -73,6 +76,7 @@ public:
 private:
   Tensor sorted_;
   Tensor is_start_;
+  Tensor starts_;
 };
 
 Runs runs_of(Tensor x, const UniqueOptions& options) {
