@@ -7,6 +7,7 @@
 #include "engine/build.hpp"
 #include "engine/reducing.hpp"
 #include "engine/shape.hpp"
+#include "engine/truth_search.hpp"
 #include "ir/error.hpp"
 
 namespace frit {
@@ -81,6 +82,12 @@ Tensor fold(std::string_view function, Op op, Tensor x, const Axes& axes,
   if (!has_identity(op)) {
     reduction.require_elements();
   }
+  if (dtype == bool_ && associative != Op::bitwise_xor && !options.where && !options.initial &&
+      can_search(x, reduction)) {
+    const bool is_any =
+        associative == Op::bitwise_or || associative == Op::maximum || associative == Op::add;
+    return search(x, reduction, {.wanted = is_any, .if_absent = !is_any, .if_found = is_any});
+  }
   return result_as(reduction.fold(*associative, std::move(x), dtype), dtype);
 }
 
@@ -94,6 +101,9 @@ Tensor position_of_best(std::string_view function, Op beats, Tensor x, const Axe
   const Shape shape = x.shape();
   const Reduction reduction(function, shape, axes, options);
   reduction.require_elements();
+  if (can_search(x, reduction)) {
+    return search(x, reduction, {.wanted = beats == Op::greater, .if_absent = std::int64_t{0}});
+  }
   const DType working = accumulating_dtype(x.dtype());
   // Positions as wide as the values fill their vectors alike.
   const DType position = itemsize(working) <= 4 ? reduction.counting_dtype() : int64;
@@ -264,6 +274,9 @@ Tensor nanargmax(Tensor x, const Axes& axes, const ReduceOptions& options) {
 
 Tensor first_index(Tensor condition, const Axes& axes, const ReduceOptions& options) {
   const Reduction reduction("first_index", condition.shape(), axes, options);
+  if (can_search(condition, reduction)) {
+    return search(condition, reduction, {});
+  }
   const DType dtype = reduction.counting_dtype();
   const Tensor first = reduction.fold(
       Op::minimum, where(std::move(condition), reduction.positions(dtype), reduction.count()),
@@ -273,6 +286,9 @@ Tensor first_index(Tensor condition, const Axes& axes, const ReduceOptions& opti
 
 Tensor last_index(Tensor condition, const Axes& axes, const ReduceOptions& options) {
   const Reduction reduction("last_index", condition.shape(), axes, options);
+  if (can_search(condition, reduction)) {
+    return search(condition, reduction, {.is_backward = true});
+  }
   const DType dtype = reduction.counting_dtype();
   Tensor last = reduction.fold(Op::maximum,
                                where(std::move(condition), reduction.positions(dtype), -1), dtype);
