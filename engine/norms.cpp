@@ -7,6 +7,7 @@
 #include <frit/complex.hpp>
 #include <frit/creation.hpp>
 #include <frit/elementwise.hpp>
+#include <frit/evaluation.hpp>
 #include <frit/products.hpp>
 #include <frit/statistics.hpp>
 
@@ -80,6 +81,18 @@ Tensor as_rows(std::string_view function, Tensor x, Metric metric) {
   }
   const bool only_counts = metric == Metric::jaccard || metric == Metric::hamming;
   return only_counts ? std::move(x) : with_dtype(std::move(x), float64);
+}
+
+/// The first `count` elements above the diagonal of a matrix, in C order.
+Tensor above_diagonal(Tensor matrix, std::int64_t count) {
+  const std::int64_t side = matrix.shape(1);
+  const std::int64_t pairs = side * (side - 1) / 2;
+  // Counted from the last pair, the rows' shares of the list begin at the triangular numbers.
+  const Tensor from_end = arange(pairs - 1, pairs - 1 - count, -1);
+  const Tensor later_rows = astype((sqrt(8 * from_end + 1) + 1) * 0.5, int64);
+  Tensor from_row_end = from_end - ((later_rows * (later_rows - 1)) >> 1);
+  return gather(ravel(std::move(matrix)),
+                {(side - later_rows) * side - 1 - std::move(from_row_end)}, Bounds::trusted);
 }
 
 }  // namespace
@@ -162,13 +175,29 @@ Tensor pdist(Tensor x, Metric metric) {
   x = as_rows("pdist", std::move(x), metric);
   const std::int64_t rows = x.shape(0);
   const std::int64_t pairs = checked_size({rows, std::max<std::int64_t>(rows - 1, 0)}) / 2;
-  // Counted from the last pair, the rows' shares of the list begin at the triangular numbers.
-  const Tensor from_end = arange(pairs - 1, -1, -1);
-  const Tensor later_rows = astype((sqrt(8 * from_end + 1) + 1) * 0.5, int64);
-  Tensor first = rows - 1 - later_rows;
-  Tensor second = rows - 1 - (from_end - ((later_rows * (later_rows - 1)) >> 1));
-  return paired_distances(gather(x, {std::move(first)}, Bounds::trusted),
-                          gather(x, {std::move(second)}, Bounds::trusted), metric);
+  // A matrix of distances reuses each row that it loads, and is several times as fast as a list of
+  // pairs. It is made in bands of rows, so that little of it is wasted or held at once.
+  constexpr std::int64_t least_band_elements = 1 << 20;
+  constexpr std::int64_t most_bands = 32;
+  const std::int64_t height =
+      std::max(ir::divide_up(rows, most_bands), least_band_elements / (rows + 1));
+  const auto pairs_from = [&](std::int64_t first) {
+    const std::int64_t side = rows - first;
+    const std::int64_t taken = std::min(height, side);
+    return above_diagonal(
+        materialize(cdist(x(slice(first, first + taken)), x(slice(first, _)), metric)),
+        taken * (2 * side - taken - 1) / 2);
+  };
+  if (rows <= height) {
+    return pairs_from(0);
+  }
+  Tensor result = empty({pairs});
+  for (std::int64_t first = 0, done = 0; done < pairs; first += height) {
+    Tensor band = pairs_from(first);
+    const std::int64_t start = std::exchange(done, done + band.size());
+    result(slice(start, done)) = std::move(band);
+  }
+  return result;
 }
 
 }  // namespace frit
