@@ -55,6 +55,13 @@ Tensor checked_index(Tensor index, std::int64_t extent) {
                         edge_to(Scalar(extent), shape)));
 }
 
+/// Whether every index is in [0, extent), and so can be used as it is.
+bool lies_below(const Tensor& index, std::int64_t extent) {
+  return index.size() == 0 ||
+         max(astype(index, index.dtype() == int32 ? uint32 : uint64)).item<std::uint64_t>() <
+             static_cast<std::uint64_t>(extent);
+}
+
 /// Indices into the leading axes of a tensor, as offsets in elements from a view of the others.
 struct Indexing {
   Shape shape;     // of the result
@@ -88,12 +95,13 @@ Indexing make_indexing(Tensor x, std::vector<Tensor> indices, Bounds bounds, Che
       fail("an index is out of range for an axis of extent 0");
     }
     Tensor index = with_dtype(std::move(indices[axis]), is_narrow ? int32 : int64);
-    if (bounds == Bounds::checked && check == Check::first) {
-      eval(any(checked_index(index, extents[axis])));
-    } else if (bounds == Bounds::checked) {
-      index = checked_index(std::move(index), extents[axis]);
-    }
-    if (bounds == Bounds::checked) {
+    if (bounds == Bounds::checked &&
+        (check == Check::as_used || !lies_below(index, extents[axis]))) {
+      if (check == Check::first) {
+        eval(any(checked_index(index, extents[axis])));
+      } else {
+        index = checked_index(std::move(index), extents[axis]);
+      }
       index = where(index < 0, index + extents[axis], index);
     }
     index = strides[axis] == 1 ? std::move(index) : std::move(index) * strides[axis];
