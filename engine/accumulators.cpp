@@ -8,6 +8,7 @@
 
 #include "engine/build.hpp"
 #include "engine/element_function.hpp"
+#include "engine/fold_part.hpp"
 #include "engine/primitives.hpp"
 #include "engine/promotion.hpp"
 #include "engine/recent.hpp"
@@ -152,9 +153,10 @@ DTypes FoldInputs::settle(std::string_view part, const Operands& origins, DTypes
 
 Tensors FoldInputs::finish(const FoldFunction& function, Tensors accumulators,
                            std::int64_t count) const {
-  Tensors results = function
-                        ? to_tensors(function.call(std::move(accumulators), {"finish", {}, count}))
-                        : std::move(accumulators);
+  Tensors results =
+      function
+          ? to_tensors(FoldPart::trace(function, std::move(accumulators), {"finish", {}, count}))
+          : std::move(accumulators);
   for (Tensor& result : results) {
     const DType dtype = result.dtype() == float32 ? narrowed_ : result.dtype();
     // Always a cast, since a finish may hand back an array that the caller still holds.

@@ -3,6 +3,7 @@
 
 #include "engine/accumulators.hpp"
 #include "engine/element_function.hpp"
+#include "engine/fold_part.hpp"
 #include "ir/custom_reducer.hpp"
 #include "ir/error.hpp"
 
@@ -17,9 +18,9 @@ public:
     if (!fold.combine) {
       fail("a fold needs a combine function");
     }
-    Operands mapped =
-        fold.map ? fold.map.call(inputs.tensors(), {"map", reduction.positions(int64), count_})
-                 : as_operands(inputs.tensors());
+    Operands mapped = fold.map ? FoldPart::trace(fold.map, inputs.tensors(),
+                                                 {"map", reduction.positions(int64), count_})
+                               : as_operands(inputs.tensors());
     if (mapped.empty()) {
       fail("map must give at least one accumulator");
     }
@@ -76,7 +77,7 @@ public:
 
 private:
   Operands combine(Tensors pair) const {
-    return fold_.combine.call(std::move(pair), {"combine", {}, count_});
+    return FoldPart::trace(fold_.combine, std::move(pair), {"combine", {}, count_});
   }
 
   void require_closed(const Operands& combined) const {

@@ -8,6 +8,7 @@
 #include <frit/reductions.hpp>
 
 #include "engine/build.hpp"
+#include "engine/fold_part.hpp"
 #include "engine/shape.hpp"
 #include "engine/threefry.hpp"
 #include "ir/error.hpp"
@@ -135,6 +136,11 @@ Operand wrapped_to_uint64(const Operand& x) {
 }  // namespace
 
 Generator::Bits Generator::draw(const Shape& shape) {
+  if (current_trace() != 0 || FoldPart::is_being_traced()) {
+    fail(
+        "random numbers cannot be drawn inside a compiled function or a fold, which is traced once "
+        "and would repeat them; draw them outside, and pass them in");
+  }
   auto [first, second] = threefry({seed_, stream_}, draws_++, shape);
   return {std::move(first), std::move(second)};
 }

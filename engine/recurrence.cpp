@@ -3,6 +3,7 @@
 
 #include "engine/accumulators.hpp"
 #include "engine/element_function.hpp"
+#include "engine/fold_part.hpp"
 #include "ir/error.hpp"
 
 namespace frit::engine {
@@ -20,8 +21,8 @@ Operands origins_of(const Recurrence& recurrence, const FoldInputs& inputs,
   if (!recurrence.first) {
     return as_operands(inputs.tensors());
   }
-  Operands first =
-      recurrence.first.call(inputs.tensors(), {"first", lanes.positions(int64), lanes.count()});
+  Operands first = FoldPart::trace(recurrence.first, inputs.tensors(),
+                                   {"first", lanes.positions(int64), lanes.count()});
   if (first.empty()) {
     fail("first must give at least one value");
   }
@@ -43,8 +44,8 @@ std::vector<Tensor> results_of_recur(const Recurrence& recurrence, Operands oper
   const Tensors elements = placeholders_for(dtypes_of(inputs.tensors()));
   const Tensor position = make_placeholder(int64);
   const auto step = [&](Tensors previous) {
-    return recurrence.step.call(joined(std::move(previous), elements),
-                                {"step", position, lanes.count()});
+    return FoldPart::trace(recurrence.step, joined(std::move(previous), elements),
+                           {"step", position, lanes.count()});
   };
   const DTypes dtypes =
       inputs.settle("step", origins, dtypes_of(inputs.to_tensors(origins)),

@@ -21,6 +21,34 @@ TEST_CASE("a compiled function is traced once for each form of its arguments") {
   CHECK(traces == 5);
 }
 
+TEST_CASE("a function that is traced once cannot draw random numbers") {
+  random::Generator generator(1);
+  const Tensor x = array({1.0, 2.0});
+  const auto noisy = [&](const Tensor& a) { return a + generator.normal(); };
+  CHECK_ERROR(compile(noisy)(x), "cannot be drawn");
+  CHECK_ERROR(recur({.step = [&](const Tensor& a, const Tensor& b) { return noisy(a + b); }}, x, 0),
+              "cannot be drawn");
+  CHECK(have_same_bits(generator.random({3}), random::Generator(1).random({3})));
+}
+
+TEST_CASE("a compiled function searches what it captured at each call") {
+  const Tensor flags = zeros({1000}, bool_).copy();
+  const auto shifted = compile([&](const Tensor& x) { return x + first_index(flags); });
+  const Tensor x = array({0.0});
+  CHECK(numbers(shifted(x)) == Numbers{-1});
+  flags(700) = true;
+  CHECK(numbers(shifted(x)) == Numbers{700});
+  CHECK(count([&] { eval(first_index(flags)); }).kernels == 0);
+}
+
+TEST_CASE("pdist can be compiled, in one band or several") {
+  const auto distances = compile([](const Tensor& x) { return pdist(x); });
+  for (const int rows : {5, 1500}) {
+    const Tensor x = uniform({rows, 3});
+    CHECK(allclose(distances(x), pdist(x)));
+  }
+}
+
 TEST_CASE("a compiled function's results have memory of their own") {
   const auto several = compile([](const Tensor& x) {
     const Tensor doubled = x * 2;
