@@ -42,14 +42,15 @@ Work work_of(int position, const std::vector<Stage>& stages, const Program& prog
 
 void share_out(const Stage& stage, const Work& work, Launch& launch) {
   const double amount = std::max(work.instructions, work.bytes / bytes_per_instruction);
-  const double tasks = std::clamp(amount / std::max(least_task_work, 16 * stage.estimate.repeated),
-                                  1.0, std::clamp(amount / most_task_work, enough_tasks, most_tasks));
+  const double tasks =
+      std::clamp(amount / std::max(least_task_work, 16 * stage.estimate.repeated), 1.0,
+                 std::clamp(amount / most_task_work, enough_tasks, most_tasks));
   launch.chunk = stage.flow.chunk != 0
                      ? stage.flow.chunk
                      : round_up(divide_up(launch.division.steps, static_cast<std::int64_t>(tasks)),
                                 launch.division.grain);
-  launch.is_worth_threads = launch.tasks() > 1 && amount >= 2 * least_task_work;
- launch.is_slow = work.instructions > std::max(noticeable_work, work.bytes);
+  launch.is_worth_threads = launch.tasks() > 1 && amount >= 4 * least_task_work;
+  launch.is_slow = work.instructions > std::max(noticeable_work, work.bytes);
 }
 
 /// What a feeder reads must live until the last launch that it feeds.
@@ -79,7 +80,8 @@ void add_launches(std::vector<Stage> stages, Specialization specialization, cons
                   Program& program) {
   for (const Stage& stage : stages) {
     program.launches.push_back({.call = stage.call,
-                                .finishes_kernel = stage.finishes_kernel, .writes = stage.writes,
+                                .finishes_kernel = stage.finishes_kernel,
+                                .writes = stage.writes,
                                 .division = divide(stage, specialization)});
   }
   link_pipelines(stages, program);
