@@ -34,9 +34,8 @@ std::optional<Scalar> compute_at_once(const ir::Definition& definition,
 }  // namespace
 
 Edge edge_to(Tensor x, const Shape& shape) {
-  Dims strides = broadcast_strides(x, shape);
-  Edge edge = Handle::to_edge(std::move(x));
-  edge.strides = std::move(strides);
+  Edge edge{.strides = broadcast_strides(x, shape)};
+  Handle::hand_over(x, edge);
   return edge;
 }
 

@@ -263,10 +263,32 @@ Tensor Handle::as_result(Tensor x) {
 }
 
 Edge Handle::to_edge(Tensor x) {
+  Edge edge{.strides = std::move(x.strides_)};
+  hand_over(x, edge);
+  return edge;
+}
+
+void Handle::hand_over(Tensor& x, Edge& edge) {
   if (is_complex(x.dtype_)) {
     refuse_complex(x.dtype_);
   }
-  return {std::move(x.cell_), x.offset_, std::move(x.strides_)};
+  edge.source = std::move(x.cell_);
+  edge.offset = x.offset_;
+}
+
+Tensor Handle::of_number(Scalar number) {
+  Tensor x(make_stored(number.dtype(), 1), number.dtype(), {}, {});
+  number.write(x.cell_->buffer.data());
+  x.cell_->is_scalar = true;
+  x.writable_ = false;
+  return x;
+}
+
+std::optional<Scalar> Handle::settled_number(const Tensor& x) {
+  if (!x.cell_->is_scalar || !x.cell_->is_stored() || is_complex(x.dtype_)) {
+    return std::nullopt;
+  }
+  return Scalar::read(x.dtype_, address(x));
 }
 
 }  // namespace frit::engine

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include <frit/tensor.hpp>
@@ -144,6 +145,12 @@ struct Handle {
   static Tensor as_result(Tensor x);
   /// Gives up the handle, so that it no longer names the cell. A complex tensor is an error.
   static Edge to_edge(Tensor x);
+  /// The same into an edge that exists, which is left without strides.
+  static void hand_over(Tensor& x, Edge& edge);
+  /// One of NumPy's scalars, stored.
+  static Tensor of_number(Scalar number);
+  /// The value of a real scalar that is stored, and so can never change.
+  static std::optional<Scalar> settled_number(const Tensor& x);
 };
 
 }  // namespace frit::engine

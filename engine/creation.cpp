@@ -143,10 +143,13 @@ Tensor linspace(double start, double stop, std::int64_t count, bool endpoint, DT
 }
 
 Tensor scalar(Scalar value) {
-  return Handle::as_result(asarray(value, value.dtype()));
+  return Handle::of_number(value);
 }
 
 Tensor scalar(const Tensor& x) {
+  if (x.size() == 1 && x.is_evaluated() && !is_complex(x.dtype())) {
+    return scalar(Scalar::read(x.dtype(), Handle::address(x)));
+  }
   return Handle::as_result(reshape(x, {}).copy());
 }
 

@@ -22,22 +22,30 @@ using namespace engine;
 constexpr std::int64_t worth_a_constant = 4096;
 constexpr double largest_constant_exponent = 8;
 
-Shape common_shape(Op op, std::span<const Operand> operands) {
-  std::optional<Shape> shape = Shape{};
+[[noreturn]] void refuse_shapes(Op op, std::span<const Operand> operands) {
+  std::vector<std::string> shapes;
   for (const Operand& operand : operands) {
-    if (shape && operand.tensor() != nullptr) {
-      shape = try_broadcast(*shape, operand.tensor()->shape());
+    shapes.push_back(to_string(operand.tensor() != nullptr ? operand.tensor()->shape() : Shape{}));
+  }
+  fail("{}: cannot broadcast shapes {} together", info(op).name, fmt::join(shapes, " and "));
+}
+
+Shape common_shape(Op op, std::span<const Operand> operands) {
+  Shape shape;
+  for (const Operand& operand : operands) {
+    const Tensor* tensor = operand.tensor();
+    if (tensor == nullptr || broadcasts_to(tensor->shape(), shape)) {
+      continue;
+    }
+    if (shape.empty()) {
+      shape = tensor->shape();
+    } else if (std::optional<Shape> wider = try_broadcast(shape, tensor->shape())) {
+      shape = std::move(*wider);
+    } else {
+      refuse_shapes(op, operands);
     }
   }
-  if (!shape) {
-    std::vector<std::string> shapes;
-    for (const Operand& operand : operands) {
-      shapes.push_back(
-          to_string(operand.tensor() != nullptr ? operand.tensor()->shape() : Shape{}));
-    }
-    fail("{}: cannot broadcast shapes {} together", info(op).name, fmt::join(shapes, " and "));
-  }
-  return std::move(*shape);
+  return shape;
 }
 
 /// How the second operand of `op` is best given to the kernel when it is a number.
@@ -116,6 +124,26 @@ Tensor bfloat16_fma(std::span<Operand> operands) {
                 bfloat16);
 }
 
+/// Exact arithmetic on scalars in one dtype. `make_map` comes to the same, but only after the
+/// operands have become edges, which takes longer than the rest.
+std::optional<Scalar> apply_at_once(Op op, std::span<const Operand> operands, DType dtype) {
+  if (!ir::is_exact(op) || op == Op::where || is_narrow_float(dtype)) {
+    return std::nullopt;
+  }
+  std::array<Scalar, 3> values;
+  for (std::size_t place = 0; place < operands.size(); ++place) {
+    const Tensor* tensor = operands[place].tensor();
+    const std::optional<Scalar> value = tensor != nullptr
+                                            ? Handle::settled_number(*tensor)
+                                            : checked_cast(operands[place].number(), dtype);
+    if (!value) {
+      return std::nullopt;
+    }
+    values[place] = value->cast(dtype);
+  }
+  return ir::evaluate(op, ir::result_dtype(op, dtype), std::span(values).first(operands.size()));
+}
+
 }  // namespace
 
 Tensor apply(Op op, std::span<Operand> operands) {
@@ -141,6 +169,10 @@ Tensor apply(Op op, std::span<Operand> operands) {
     operands[1] = checked_exponent(std::move(operands[1]), dtype);
   }
 
+  if (const auto value = shape.empty() ? apply_at_once(op, operands, dtype) : std::nullopt) {
+    return scalar(*value);
+  }
+
   const DType working = working_dtype(op, dtype);
   std::vector<Edge> converted;
   converted.reserve(operands.size());
@@ -149,8 +181,12 @@ Tensor apply(Op op, std::span<Operand> operands) {
     const DType rounded = is_condition ? bool_ : dtype;
     const DType passed = is_condition ? bool_ : working;
     if (Tensor* tensor = operand.tensor()) {
-      converted.push_back(
-          edge_to(with_dtype(with_dtype(std::move(*tensor), rounded), passed), shape));
+      if (tensor->dtype() != rounded || rounded != passed) {
+        *tensor = with_dtype(with_dtype(std::move(*tensor), rounded), passed);
+      }
+      Edge& edge = converted.emplace_back();
+      edge.strides = broadcast_strides(*tensor, shape);
+      Handle::hand_over(*tensor, edge);
     } else {
       const Scalar number = checked_cast(operand.number(), rounded).cast(passed);
       converted.push_back(
@@ -160,7 +196,10 @@ Tensor apply(Op op, std::span<Operand> operands) {
   }
   Tensor result =
       make_map({.dtype = ir::result_dtype(op, working), .op = op}, shape, std::move(converted));
-  return Handle::as_result(with_dtype(std::move(result), ir::result_dtype(op, dtype)));
+  if (working != dtype) {
+    result = with_dtype(std::move(result), ir::result_dtype(op, dtype));
+  }
+  return Handle::as_result(std::move(result));
 }
 
 Tensor apply(Op op, Operand x) {

@@ -57,11 +57,14 @@ Reduction::Reduction(std::string_view function, const Shape& shape, const Axes& 
 }
 
 Shape Reduction::result_shape() const {
+  if (!options_.keepdims) {
+    return ir::permute(shape_, kept_);
+  }
   Shape shape = shape_;
   for (const std::int64_t axis : axes_) {
     shape[axis] = 1;
   }
-  return options_.keepdims ? shape : ir::permute(shape, kept_);
+  return shape;
 }
 
 DType Reduction::counting_dtype() const {
@@ -102,17 +105,19 @@ Tensor Reduction::apply(const ir::SharedReducer& reducer, std::vector<Edge> oper
   if (shape_.product() == 0) {
     return full(result_shape(), reducer->monoid->start[0], reducer->dtype());
   }
-  const Shape kept_shape = ir::permute(shape_, kept_);
-  const Dims kept_strides = ir::permute(operands[0].strides, kept_);
-  const Dims layout = memory_order(kept_shape, std::array{&kept_strides});
-  Dims order = ir::permute(kept_, layout);
-  std::ranges::copy(axes_, std::back_inserter(order));
-
   ir::Definition definition{.primitive = ir::Primitive::reduce,
                             .dtype = reducer->dtype(),
                             .reduced_axes = axes_.size(),
                             .shape = shape_,
                             .reducer = reducer};
+  if (kept_.empty()) {
+    return Handle::whole(make_pending(std::move(definition), std::move(operands)), result_shape());
+  }
+  const Shape kept_shape = ir::permute(shape_, kept_);
+  const Dims kept_strides = ir::permute(operands[0].strides, kept_);
+  const Dims layout = memory_order(kept_shape, std::array{&kept_strides});
+  Dims order = ir::permute(kept_, layout);
+  std::ranges::copy(axes_, std::back_inserter(order));
   reorder_axes(definition, operands, order);
   Tensor result = Handle::whole(make_pending(std::move(definition), std::move(operands)),
                                 ir::permute(kept_shape, layout));

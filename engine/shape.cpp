@@ -81,7 +81,9 @@ std::optional<Shape> try_broadcast(const Shape& a, const Shape& b) {
 }
 
 bool broadcasts_to(const Shape& from, const Shape& to) {
-  return try_broadcast(from, to) == to;
+  return from.size() <= to.size() &&
+         std::equal(from.begin(), from.end(), to.end() - from.size(),
+                    [](std::int64_t own, std::int64_t other) { return own == 1 || own == other; });
 }
 
 Dims broadcast_strides(const Tensor& x, const Shape& shape) {

@@ -16,7 +16,7 @@ using namespace engine;
 
 namespace {
 // Up to this size, a plain copy is done before threads could help or a kernel be compiled.
-constexpr std::int64_t longest_plain_copy = 1 << 20;
+constexpr std::int64_t longest_plain_copy = 1 << 19;
 }  // namespace
 
 Tensor::Tensor() : Tensor(empty({0})) {}

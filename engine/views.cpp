@@ -27,8 +27,8 @@ Range resolve(const Slice& slice, std::int64_t extent) {
 }
 
 /// The shape with its -1, if it has one, worked out.
-Shape complete_shape(const Tensor& x, Shape shape) {
-  const std::string asked = to_string(shape);
+Shape complete_shape(const Tensor& x, const Shape& asked) {
+  Shape shape = asked;
   if (std::ranges::count(shape, -1) == 1) {
     std::int64_t& unknown = *std::ranges::find(shape, -1);
     unknown = 1;
@@ -37,7 +37,8 @@ Shape complete_shape(const Tensor& x, Shape shape) {
   }
   if (std::ranges::any_of(shape, [](auto extent) { return extent < 0; }) ||
       checked_size(shape) != x.size()) {
-    fail("cannot reshape {} elements of shape {} into {}", x.size(), to_string(x.shape()), asked);
+    fail("cannot reshape {} elements of shape {} into {}", x.size(), to_string(x.shape()),
+         to_string(asked));
   }
   return shape;
 }

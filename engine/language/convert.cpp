@@ -236,11 +236,15 @@ Tensor apply_to_values(Op op, std::span<Value> values) {
   if (op == Op::divide || std::ranges::any_of(values, holds_floats)) {
     std::ranges::for_each(values, round_if_huge);
   }
-  const auto operand = [&](int place) { return to<Operand>(std::move(values[place])); };
+  // The operands are made in place, since moving a tensor is a good part of a small call's time.
+  const auto apply_at = [&](auto... places) {
+    std::array operands{to<Operand>(std::move(values[places]))...};
+    return frit::apply(op, operands);
+  };
   switch (values.size()) {
-    case 1: return apply(op, operand(0));
-    case 2: return apply(op, operand(0), operand(1));
-    default: return apply(op, operand(0), operand(1), operand(2));
+    case 1: return apply_at(0);
+    case 2: return apply_at(0, 1);
+    default: return apply_at(0, 1, 2);
   }
 }
 
@@ -252,6 +256,9 @@ Tensor to(Value value) {
 
 template <>
 Operand to(Value value) {
+  if (value.is<Tensor>()) {
+    return std::move(value).take<Tensor>();
+  }
   if (is_number(value)) {
     return to<Scalar>(std::move(value));
   }

@@ -1,6 +1,7 @@
 #include "engine/language/subscript.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <limits>
 
 #include <frit/creation.hpp>
@@ -21,21 +22,36 @@ bool is_position(const Value& key) {
                            : is_number(key) && !key.is<bool>();
 }
 
-Key tensor_key(Value key) {
-  if (const Slice* bounds = key.get<Slice>()) {
+/// What stands between the commas.
+std::span<const Value> parts_of(const Value& key) {
+  const Sequence* sequence = key.get<Sequence>();
+  return sequence != nullptr && sequence->is_tuple ? std::span<const Value>(sequence->items)
+                                                   : std::span(&key, 1);
+}
+
+bool is_index_array(const Value& part) {
+  return !part.is<Integer>() && is_array_like(part) && !is_position(part);
+}
+
+Index basic_index(const Value& part) {
+  if (const Slice* bounds = part.get<Slice>()) {
     return *bounds;
   }
-  if (key.is<None>()) {
+  if (part.is<None>()) {
     return newaxis;
   }
-  if (key.is<Ellipsis>()) {
+  if (part.is<Ellipsis>()) {
     return ellipsis;
   }
-  if (is_position(key) || !is_array_like(key)) {
-    return to<std::int64_t>(std::move(key));
+  return to<std::int64_t>(part);
+}
+
+Key tensor_key(Value part) {
+  if (!is_index_array(part)) {
+    return basic_index(part);
   }
-  const bool is_list = !key.is<Tensor>();
-  Tensor indices = to<Tensor>(std::move(key));
+  const bool is_list = !part.is<Tensor>();
+  Tensor indices = to<Tensor>(std::move(part));
   return is_list && indices.size() == 0 ? empty(indices.shape(), int64) : std::move(indices);
 }
 
@@ -51,29 +67,21 @@ std::vector<Key> tensor_keys(Value key) {
   return keys;
 }
 
-/// Absent if one of the keys is an array.
-std::optional<std::vector<Index>> basic_indices(const std::vector<Key>& keys) {
+/// Of a key without index arrays.
+std::vector<Index> basic_indices(const Value& key) {
+  const std::span parts = parts_of(key);
   std::vector<Index> indices;
-  for (const Key& key : keys) {
-    if (!std::holds_alternative<Index>(key)) {
-      return std::nullopt;
-    }
-    indices.push_back(std::get<Index>(key));
-  }
+  indices.reserve(parts.size());
+  std::ranges::transform(parts, std::back_inserter(indices), basic_index);
   return indices;
 }
 
-Value tensor_item(Tensor tensor, Value key) {
-  std::vector<Key> keys = tensor_keys(std::move(key));
-  const std::optional<std::vector<Index>> indices = basic_indices(keys);
-  if (!indices) {
-    return Tensor(Selection(std::move(tensor), std::move(keys)));
+Value tensor_item(Value container, Value key) {
+  if (is_selection(container, key)) {
+    return Tensor(selection_of(std::move(container).take<Tensor>(), std::move(key)));
   }
-  Tensor part = index(std::move(tensor), *indices);
-  const auto is_integer = [](const Index& one) {
-    return std::holds_alternative<std::int64_t>(one);
-  };
-  if (part.ndim() == 0 && std::ranges::all_of(*indices, is_integer)) {
+  Tensor part = index(std::move(container).take<Tensor>(), basic_indices(key));
+  if (part.ndim() == 0 && std::ranges::none_of(parts_of(key), &Value::is<Ellipsis>)) {
     return scalar(part);
   }
   return part;
@@ -167,7 +175,7 @@ Slice slice_of(Value start, Value stop, Value step) {
 
 Value get_item(Value container, Value key) {
   if (container.is<Tensor>()) {
-    return tensor_item(std::move(container).take<Tensor>(), std::move(key));
+    return tensor_item(std::move(container), std::move(key));
   }
   if (const Sequence* sequence = container.get<Sequence>()) {
     return sequence_item(*sequence, key);
@@ -196,13 +204,12 @@ void set_item(const Value& container, Value key, Value value) {
     if (tensor->is_scalar()) {
       fail("a scalar cannot be assigned into; array(x) makes a copy that can");
     }
-    std::vector<Key> keys = tensor_keys(std::move(key));
     Operand source = value.is<Sequence>() ? to_array(std::move(value), tensor->dtype())
                                           : to_operand_for(tensor->dtype(), std::move(value));
-    if (const std::optional<std::vector<Index>> indices = basic_indices(keys)) {
-      index(*tensor, *indices).assign(std::move(source));
+    if (is_selection(container, key)) {
+      selection_of(*tensor, std::move(key)) = std::move(source);
     } else {
-      Selection(*tensor, std::move(keys)) = std::move(source);
+      index(*tensor, basic_indices(key)).assign(std::move(source));
     }
     return;
   }
@@ -218,10 +225,7 @@ void set_item(const Value& container, Value key, Value value) {
 }
 
 bool is_selection(const Value& container, const Value& key) {
-  const auto is_array = [](const Value& one) { return is_array_like(one) && !is_position(one); };
-  return container.is<Tensor>() &&
-         (key.type_name() == "tuple" ? std::ranges::any_of(key.get<Sequence>()->items, is_array)
-                                     : is_array(key));
+  return container.is<Tensor>() && std::ranges::any_of(parts_of(key), is_index_array);
 }
 
 Selection selection_of(Tensor tensor, Value key) {

@@ -7,11 +7,9 @@
 #include "ir/error.hpp"
 
 namespace frit::language {
-namespace {
 
-struct TypeName {
-  template <class T>
-  using Shared = const std::shared_ptr<T>&;
+struct Value::TypeName {
+  const Value& value;
 
   std::string_view operator()(None) const { return "NoneType"; }
   std::string_view operator()(bool) const { return "bool"; }
@@ -24,9 +22,11 @@ struct TypeName {
   std::string_view operator()(Ellipsis) const { return "ellipsis"; }
   std::string_view operator()(Shared<std::string>) const { return "str"; }
   std::string_view operator()(Shared<Tensor>) const { return "ndarray"; }
-  std::string_view operator()(Shared<Sequence> x) const { return x->is_tuple ? "tuple" : "list"; }
+  std::string_view operator()(Shared<Sequence>) const {
+    return value.get<Sequence>()->is_tuple ? "tuple" : "list";
+  }
   std::string_view operator()(Shared<Iterator>) const { return "iterator"; }
-  std::string_view operator()(Shared<Record> x) const { return x->type_name; }
+  std::string_view operator()(Shared<Record>) const { return value.get<Record>()->type_name; }
   std::string_view operator()(Shared<Module>) const { return "module"; }
   std::string_view operator()(Shared<Builtin>) const { return "function"; }
   std::string_view operator()(Shared<Closure>) const { return "function"; }
@@ -35,20 +35,12 @@ struct TypeName {
   std::string_view operator()(Shared<SharedVariable>) const { return "variable"; }
 };
 
-}  // namespace
-
 std::int64_t Range::size() const {
   const Integer distance = step > 0 ? Integer{stop} - start : Integer{start} - stop;
   const Integer stride = step > 0 ? Integer{step} : -Integer{step};
   return static_cast<std::int64_t>(std::clamp<Integer>((distance + stride - 1) / stride, 0,
                                                        std::numeric_limits<std::int64_t>::max()));
 }
-
-Value::Value(const Value& other) = default;
-Value::Value(Value&& other) noexcept = default;
-Value& Value::operator=(const Value& other) = default;
-Value& Value::operator=(Value&& other) noexcept = default;
-Value::~Value() = default;
 
 bool Value::is_identical(const Value& other) const {
   const auto equals_other = [&]<class T>(const T& held) {
@@ -58,11 +50,12 @@ bool Value::is_identical(const Value& other) const {
       return std::is_empty_v<T>;
     }
   };
-  return held_.index() == other.held_.index() && std::visit(equals_other, held_);
+  return held_.index() == other.held_.index() && shared_ == other.shared_ &&
+         std::visit(equals_other, held_);
 }
 
 std::string_view Value::type_name() const {
-  return std::visit(TypeName{}, held_);
+  return std::visit(TypeName{*this}, held_);
 }
 
 // The outermost destructor does the work; those that it sets off only hand it their values.

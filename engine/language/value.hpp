@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -71,14 +72,7 @@ public:
   Value(std::string text) : Value(std::make_shared<std::string>(std::move(text))) {}
   Value(Tensor tensor) : Value(std::make_shared<Tensor>(std::move(tensor))) {}
   template <class T>
-  Value(std::shared_ptr<T> held) : held_(std::move(held)) {}
-
-  // Defined once and not inline: each is a switch over every alternative.
-  Value(const Value& other);
-  Value(Value&& other) noexcept;
-  Value& operator=(const Value& other);
-  Value& operator=(Value&& other) noexcept;
-  ~Value();
+  Value(std::shared_ptr<T> held) : held_(Shared<T>{}), shared_(std::move(held)) {}
 
   /// Null if it holds something else.
   template <class T>
@@ -86,8 +80,7 @@ public:
     if constexpr (is_inline<T>) {
       return std::get_if<T>(&held_);
     } else {
-      const auto* shared = std::get_if<std::shared_ptr<T>>(&held_);
-      return shared != nullptr ? shared->get() : nullptr;
+      return std::holds_alternative<Shared<T>>(held_) ? static_cast<T*>(shared_.get()) : nullptr;
     }
   }
 
@@ -99,9 +92,10 @@ public:
   /// What it holds, moved out if nothing else refers to it, so that no handle lingers here.
   template <class T>
   T take() && {
-    const auto shared = std::get<std::shared_ptr<T>>(std::move(held_));
-    held_ = Unbound{};
-    return shared.use_count() == 1 ? T(std::move(*shared)) : T(*shared);
+    std::get<Shared<T>>(std::exchange(held_, Unbound{}));
+    const std::shared_ptr<void> shared = std::move(shared_);
+    T& held = *static_cast<T*>(shared.get());
+    return shared.use_count() == 1 ? T(std::move(held)) : T(held);
   }
 
   /// Python's `is`.
@@ -110,12 +104,17 @@ public:
   std::string_view type_name() const;
 
 private:
+  /// Says what `shared_` points to. With the pointer kept apart, the variant is copied as bytes.
+  template <class T>
+  struct Shared {};
+  struct TypeName;
+
   std::variant<Unbound, None, bool, Integer, double, Complex, DType, Range, Slice, Ellipsis,
-               std::shared_ptr<std::string>, std::shared_ptr<Tensor>, std::shared_ptr<Sequence>,
-               std::shared_ptr<Iterator>, std::shared_ptr<Record>, std::shared_ptr<Module>,
-               std::shared_ptr<Builtin>, std::shared_ptr<Closure>, std::shared_ptr<Method>,
-               std::shared_ptr<SharedVariable>>
+               Shared<std::string>, Shared<Tensor>, Shared<Sequence>, Shared<Iterator>,
+               Shared<Record>, Shared<Module>, Shared<Builtin>, Shared<Closure>, Shared<Method>,
+               Shared<SharedVariable>>
       held_;
+  std::shared_ptr<void> shared_;
 };
 
 using Values = std::vector<Value>;

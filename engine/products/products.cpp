@@ -46,6 +46,10 @@ Tensor sum_over_pair(std::string_view function, Tensor a, Tensor b, int b_axis) 
   if (a.ndim() == 0 || b.ndim() == 0) {
     return std::move(a) * std::move(b);
   }
+  if (b.ndim() == 1) {  // the axes are in place already
+    require_equal_extents(function, a, -1, b, 0);
+    return contract(std::move(a), std::move(b), 1);
+  }
   return sum_over_pairs(function, std::move(a), std::move(b), -1, b_axis);
 }
 
