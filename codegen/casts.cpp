@@ -141,14 +141,14 @@ Value saturate_to_integer(const Value& x, DType to) {
   }
   const int value_bits = bit_width(to) - (is_signed(to) ? 1 : 0);
   const double limit = std::ldexp(1.0, value_bits);
-  const Value above_lowest =
-      is_signed(to) ? at_least(select(is_nan(x), 0, x), -limit) : select(x > 0, x, 0);
-  if (value_bits <= fraction_bits(x.dtype)) {
-    return truncate_to_integer(at_most(above_lowest, limit - 1), to);
-  }
-  // The float cannot hold the largest integer. The select discards what is poison.
-  return select(x >= limit, ~std::uint64_t{0} >> (64 - value_bits),
-                truncate_to_integer(above_lowest, to));
+  const bool holds_largest = value_bits <= fraction_bits(x.dtype);
+  Value limited = is_signed(to) ? at_least(x, -limit) : select(x > 0, x, 0);
+  limited = holds_largest ? at_most(limited, limit - 1) : limited;
+  // In this order, AVX-512 folds the select into a mask.
+  limited = is_signed(to) ? select(is_number(x), limited, 0) : limited;
+  const Value whole = truncate_to_integer(limited, to);
+  // The select discards what is poison.
+  return holds_largest ? whole : select(x >= limit, ~std::uint64_t{0} >> (64 - value_bits), whole);
 }
 
 }  // namespace

@@ -160,7 +160,35 @@ Value float_floor_divide(const Value& a, const Value& b) {
   return select(b == 0, a * copy_sign(infinity, b), copy_sign(whole, a ^ b));
 }
 
+/// The reciprocal as two terms of one sign, if the divisor has five bits to spare. A quotient by it
+/// is then so far from any tie that multiplying by the terms rounds correctly, short of underflow.
+template <std::floating_point Float>
+std::optional<std::pair<Float, Float>> reciprocal_terms(Float divisor) {
+  int exponent = 0;
+  const Float leading =
+      std::ldexp(std::frexp(divisor, &exponent), std::numeric_limits<Float>::digits - 5);
+  if (!std::isnormal(divisor) || leading != std::trunc(leading) || std::abs(exponent) > 32) {
+    return std::nullopt;
+  }
+  Float high = 1 / divisor;
+  high = std::fma(high, divisor, Float{-1}) > 0 ? std::nextafter(high, Float{0}) : high;
+  return std::pair(high, std::fma(-high, divisor, Float{1}) / divisor);
+}
+
 }  // namespace
+
+Value divide(const Value& a, const Value& b) {
+  const auto divisor = known_constant(b);
+  const bool is_whole = llvm::isa<llvm::SIToFPInst, llvm::UIToFPInst>(a.parts.front());
+  if (!divisor || !is_whole || !target_of(a).has_fma()) {
+    return a / b;
+  }
+  const auto by_terms = [&](auto terms) {
+    return terms ? multiply_add(a, terms->first, a * terms->second) : a / b;
+  };
+  return a.dtype == float32 ? by_terms(reciprocal_terms(divisor->as<float>()))
+                            : by_terms(reciprocal_terms(divisor->as<double>()));
+}
 
 Value floor_divide(const Value& a, const Value& b) {
   return is_float(a.dtype) ? float_floor_divide(a, b) : integer_floor_divide(a, b);

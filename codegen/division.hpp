@@ -6,6 +6,8 @@
 
 namespace frit::codegen {
 
+/// Of floats.
+Value divide(const Value& a, const Value& b);
 Value floor_divide(const Value& a, const Value& b);
 /// With the sign of b.
 Value remainder(const Value& a, const Value& b);

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "codegen/arithmetic.hpp"
+#include "ir/evaluate.hpp"
 
 // Exact operations on float32 and float64, on every target.
 
@@ -11,11 +12,7 @@ namespace frit::codegen {
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 inline constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
-/// Adding this to a number below a third of it rounds the number to a whole one, and leaves that in
-/// the low bits of the sum, in two's complement.
-constexpr double rounding_shift(DType dtype) {
-  return static_cast<double>(std::int64_t{3} << (fraction_bits(dtype) - 1));
-}
+using ir::rounding_shift;
 
 /// Conversions between floats and signed integers of one size, for whole numbers below a third of
 /// `rounding_shift`. Unlike LLVM's own, they are vector code everywhere and never poison.

@@ -88,7 +88,7 @@ Value emit_operation(Op op, DType result, std::span<const Value> operands) {
     case Op::add: return add(a, b);
     case Op::subtract: return a - b;
     case Op::multiply: return multiply(a, b);
-    case Op::divide: return a / b;
+    case Op::divide: return divide(a, b);
     case Op::floor_divide: return floor_divide(a, b);
     case Op::remainder: return remainder(a, b);
     case Op::fmod: return fmod(a, b);

@@ -4,6 +4,7 @@
 
 #include "codegen/floats.hpp"
 #include "codegen/lanes.hpp"
+#include "codegen/math/avx512.hpp"
 #include "codegen/math/math.hpp"
 
 namespace frit::codegen {
@@ -80,6 +81,30 @@ Value power_by_products(const Value& x, double exponent) {
   return towards_one(step * -exponent) / positive_power(x * towards_one(step), -exponent);
 }
 
+/// For a negative half exponent, without the divider, which takes longer than all of this. With y
+/// near 1 / sqrt(x) and d = x y^2 - 1, the result is y^(-2 exponent) (1 + d)^exponent.
+Value power_of_reciprocal_root(const Value& x, double exponent) {
+  // With half of its bits, y has an exact square.
+  const Value y =
+      clear_low_bits(math::avx512::rough_reciprocal_root(x), fraction_bits(x.dtype) / 2 + 1);
+  const Value square = y * y;
+  const Value d = multiply_add(x, square, -1);
+  const auto whole = static_cast<std::uint64_t>(-exponent);
+  const Value leading = whole == 0 ? y : repeated_product(square, whole) * y;
+
+  std::vector<double> binomials{exponent};
+  for (int term = 2; term <= (x.dtype == float32 ? 2 : 4); ++term) {
+    binomials.push_back(binomials.back() * (exponent - term + 1) / term);
+  }
+  Value series = constant_like(x, binomials.back());
+  for (auto binomial = binomials.rbegin() + 1; binomial != binomials.rend(); ++binomial) {
+    series = multiply_add(series, d, *binomial);
+  }
+  const Value usual = multiply_add(leading, series * d, leading);
+  return unless_rare(~(abs(usual) < infinity), usual,
+                     [&] { return power_by_products(x, exponent); });
+}
+
 std::optional<Value> constant_float_power(const Value& x, double exponent) {
   // The last rounding costs half a ULP and each earlier one less than a whole: 3.5 in all.
   constexpr int most_roundings = 4;
@@ -91,6 +116,9 @@ std::optional<Value> constant_float_power(const Value& x, double exponent) {
     return std::nullopt;
   }
   if (roundings(exponent) <= most_roundings) {
+    if (exponent < 0 && !is_whole(exponent) && math::avx512::available(x)) {
+      return regroup(power_of_reciprocal_root(in_registers(x), exponent), x.width());
+    }
     return power_by_products(x, exponent);
   }
   if (x.dtype == float32) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 namespace frit::engine {
 namespace {
@@ -24,6 +25,12 @@ struct Header {
 // and a routine) and shape, and for each operand a node, an offset and strides. The graph's own
 // fields come last.
 constexpr std::size_t detail_word = 2;
+
+/// A whole number that leaves room for arithmetic in narrow lanes.
+bool is_small(Scalar number) {
+  const auto value = number.as<double>();
+  return std::abs(value) <= 1 << 16 && value == std::trunc(value);
+}
 
 }  // namespace
 
@@ -64,9 +71,17 @@ ir::Graph Signature::decode() const {
   return graph;
 }
 
-Signature Signature::generalized() const {
+std::int64_t Signature::optional_value(std::size_t which) const {
+  return words[optional_constants[which] + detail_word];
+}
+
+Signature Signature::generalized(const std::vector<bool>& chosen) const {
   Signature general{words, reducers};
-  for (const std::size_t node : optional_constants) {
+  for (std::size_t which = 0; which < chosen.size(); ++which) {
+    if (!chosen[which]) {
+      continue;
+    }
+    const std::size_t node = optional_constants[which];
     auto header = std::bit_cast<Header>(words[node]);
     header.primitive = Primitive::parameter;
     general.words[node] = std::bit_cast<std::int64_t>(header);
@@ -85,6 +100,7 @@ void Capture::clear() {
   to_store_first.clear();
   first_reached_.clear();
   stack_.clear();
+  has_small_range_.clear();
   pending_count = node_count_ = 0;
   destination_ = nullptr;
   destination_is_aliased_ = false;
@@ -180,6 +196,7 @@ ir::NodeId Capture::add_node(const ir::Definition& definition, int slot,
   for (const std::int64_t extent : definition.shape) {
     words.push_back(extent);
   }
+  has_small_range_.push_back(false);
   return node_count_++;
 }
 
@@ -225,12 +242,44 @@ Capture::Read Capture::add_input(const Edge& edge) {
   return {input->node, offset - input->origin};
 }
 
-Capture::Read Capture::add_operand(const Edge& edge) {
+/// Whether the cell is likely to hold whole numbers from a range that the compiler can work out,
+/// provided that it is told the numbers that go into them.
+bool Capture::has_small_range(const Cell& cell) const {
+  const ir::Definition& definition = cell.definition;
+  if (definition.primitive != Primitive::map) {
+    return false;
+  }
+  const Edge& last = cell.operands.back();
+  const DType dtype = last.source ? last.source->dtype() : last.number.dtype();
+  if (definition.op == Op::cast && !is_float(dtype) && itemsize(dtype) <= 2) {
+    return itemsize(definition.dtype) > itemsize(dtype);
+  }
+  if (is_float(dtype) && definition.op != Op::divide) {
+    return false;
+  }
+  if (!last.source && (definition.op == Op::floor_divide || definition.op == Op::remainder ||
+                       (definition.op == Op::bitwise_and && is_small(last.number)))) {
+    return true;
+  }
+  const auto is_known = [&](const Edge& edge) {
+    return !edge.source ? is_small(edge.number)
+                        : !edge.source->operands.empty() &&
+                              has_small_range_[edge.source->visit_number];
+  };
+  // A choice's condition does not count.
+  const auto values = std::span(cell.operands).subspan(definition.op == Op::where ? 1 : 0);
+  return std::ranges::all_of(values, is_known) &&
+         std::ranges::any_of(values, [](const Edge& edge) { return edge.source != nullptr; });
+}
+
+Capture::Read Capture::add_operand(const Edge& edge, bool is_beside_small_range) {
   if (!edge.source) {
-    if (edge.binding == Binding::preferably_constant) {
+    const bool is_optional = edge.binding == Binding::preferably_constant ||
+                             (edge.binding == Binding::parameter && is_beside_small_range);
+    if (is_optional) {
       signature.optional_constants.push_back(signature.words.size());
     }
-    const bool is_parameter = edge.binding == Binding::parameter;
+    const bool is_parameter = edge.binding == Binding::parameter && !is_optional;
     frame.push_back(edge.number.bits());
     return {add_node({.primitive = is_parameter ? Primitive::parameter : Primitive::constant,
                       .dtype = edge.number.dtype(),
@@ -250,12 +299,16 @@ Capture::Read Capture::add_operand(const Edge& edge) {
 void Capture::add_pending(Cell& cell) {
   reads_.clear();
   cell.depth = 1;
+  const bool is_small_range =
+      has_small_range(cell) && cell.definition.shape.product() >= worth_a_constant;
   for (const Edge& edge : cell.operands) {
-    reads_.push_back(add_operand(edge));
+    reads_.push_back(add_operand(edge, is_small_range));
     cell.depth = std::max(cell.depth, edge.source ? edge.source->depth + 1 : 1);
   }
   cell.visit = walk_;
   cell.visit_number = add_node(cell.definition, 0, cell.operands.size());
+  // A quotient of floats gains from knowing its divisor, but is not whole.
+  has_small_range_.back() = is_small_range && cell.definition.op != Op::divide;
   ++pending_count;
   for (std::size_t position = 0; position < reads_.size(); ++position) {
     signature.words.push_back(reads_[position].node);

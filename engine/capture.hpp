@@ -8,6 +8,9 @@
 
 namespace frit::engine {
 
+/// Smaller arrays than this would never repay compiling a kernel for one number.
+inline constexpr std::int64_t worth_a_constant = 4096;
+
 /// A graph spelled as words, without its data or the values of its parameters. Plans are looked up
 /// by it and made from nothing else, so a plan cannot be served to a graph that it does not fit.
 struct Signature {
@@ -18,8 +21,10 @@ struct Signature {
   std::vector<std::size_t> optional_constants;
 
   ir::Graph decode() const;
-  /// The same graph with its optional constants as parameters.
-  Signature generalized() const;
+  /// The bits of an optional constant, by its place in that list.
+  std::int64_t optional_value(std::size_t which) const;
+  /// The same graph with the chosen optional constants as parameters, and the others for good.
+  Signature generalized(const std::vector<bool>& chosen) const;
 };
 
 /// The pending graph behind some cells as it is now, ready to run. It can be reused, and then
@@ -60,7 +65,8 @@ private:
 
   void walk(Cell& root, Purpose purpose);
   void note_reached(const std::shared_ptr<Cell>& cell, Purpose purpose);
-  Read add_operand(const Edge& edge);
+  bool has_small_range(const Cell& cell) const;
+  Read add_operand(const Edge& edge, bool is_beside_small_range);
   Read add_input(const Edge& edge);
   ir::NodeId add_node(const ir::Definition& definition, int slot, std::size_t operand_count);
   void add_pending(Cell& cell);
@@ -73,6 +79,7 @@ private:
 
   std::vector<Cell*> first_reached_;
   std::vector<Read> reads_;
+  std::vector<bool> has_small_range_;  // by node
 };
 
 }  // namespace frit::engine

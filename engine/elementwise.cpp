@@ -7,6 +7,7 @@
 #include <frit/elementwise.hpp>
 
 #include "engine/build.hpp"
+#include "engine/capture.hpp"
 #include "engine/complex.hpp"
 #include "engine/promotion.hpp"
 #include "engine/shape.hpp"
@@ -18,8 +19,6 @@ namespace {
 
 using namespace engine;
 
-// Smaller arrays than this would never repay compiling a kernel for one divisor.
-constexpr std::int64_t worth_a_constant = 4096;
 constexpr double largest_constant_exponent = 8;
 
 [[noreturn]] void refuse_shapes(Op op, std::span<const Operand> operands) {
@@ -110,6 +109,24 @@ DType working_dtype(Op op, DType dtype) {
   return op == Op::fma ? float64 : float32;
 }
 
+/// The reciprocal of a power of two, by which multiplying is dividing.
+std::optional<Scalar> exact_reciprocal(Scalar number) {
+  int exponent = 0;
+  const auto value = number.as<double>();
+  if (std::abs(std::frexp(value, &exponent)) != 0.5 ||
+      std::abs(exponent) >= exponent_bias(number.dtype())) {
+    return std::nullopt;
+  }
+  return Scalar(1 / value).cast(number.dtype());
+}
+
+/// A number that a kernel widens itself, and so knows to need no rounding.
+Tensor widened_in_kernel(Scalar number, DType dtype) {
+  return Handle::whole(make_pending({.primitive = ir::Primitive::map, .dtype = dtype},
+                                    edges(edge_to(number, {}))),
+                       {});
+}
+
 /// `a * b + c` in float64, where the product is exact. The sum is not if `c` is far smaller, so it
 /// is moved off any tie that it was rounded onto.
 Tensor bfloat16_fma(std::span<Operand> operands) {
@@ -187,11 +204,20 @@ Tensor apply(Op op, std::span<Operand> operands) {
       Edge& edge = converted.emplace_back();
       edge.strides = broadcast_strides(*tensor, shape);
       Handle::hand_over(*tensor, edge);
+    } else if (passed != rounded && (op == Op::minimum || op == Op::maximum) && !shape.empty()) {
+      converted.push_back(
+          edge_to(widened_in_kernel(checked_cast(operand.number(), rounded), passed), shape));
     } else {
       const Scalar number = checked_cast(operand.number(), rounded).cast(passed);
       converted.push_back(
           edge_to(number, shape,
                   converted.size() == 1 ? binding_of(op, number, shape) : Binding::parameter));
+    }
+  }
+  if (op == Op::divide && !converted[1].source && shape.product() >= worth_a_constant) {
+    if (const std::optional<Scalar> factor = exact_reciprocal(converted[1].number)) {
+      op = Op::multiply;
+      converted[1].number = *factor;
     }
   }
   Tensor result =

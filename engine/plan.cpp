@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::size_t most_plans = 2048;
 constexpr std::size_t most_nests = 1024;
-// After this many plans that differ only in optional constants, one general plan serves the rest.
+// After this many plans that differ only in optional constants, those that varied are parameters.
 constexpr int most_variants = 4;
 
 using Words = std::vector<std::int64_t>;
@@ -28,9 +28,16 @@ struct HashWords {
   }
 };
 
+/// The plans that differ only in their optional constants.
+struct Variants {
+  int count = 0;
+  Words first_values;
+  std::vector<bool> has_varied;
+};
+
 struct Caches {
   Recent<std::unordered_map, Words, std::shared_ptr<const Plan>, HashWords> plans{most_plans};
-  Recent<std::unordered_map, Words, int, HashWords> variant_counts{most_plans};
+  Recent<std::unordered_map, Words, Variants, HashWords> variants{most_plans};
   Recent<std::map, ir::Nest, codegen::CompiledNest> nests{most_nests};
 };
 
@@ -64,6 +71,25 @@ std::vector<codegen::CompiledNest> code_for(const std::vector<ir::Launch>& launc
     }
   }
   return code;
+}
+
+Variants note_variant(const Signature& signature) {
+  const std::size_t count = signature.optional_constants.size();
+  const Words family = signature.generalized(std::vector(count, true)).words;
+  Variants variants = caches().variants.find(family).value_or(Variants{});
+  // Graphs with the same words can differ in which of their numbers are optional.
+  variants.first_values.resize(count);
+  variants.has_varied.resize(count);
+  for (std::size_t which = 0; which < count; ++which) {
+    if (variants.count == 0) {
+      variants.first_values[which] = signature.optional_value(which);
+    } else if (variants.first_values[which] != signature.optional_value(which)) {
+      variants.has_varied[which] = true;
+    }
+  }
+  variants.count = std::min(variants.count, most_variants) + 1;
+  caches().variants.insert(family, variants);
+  return variants;
 }
 
 void run_call(const ir::Call& call, const std::uint64_t* frame) {
@@ -162,12 +188,9 @@ std::shared_ptr<const Plan> plan_for(const Signature& signature) {
     return std::move(*cached);
   }
   if (!signature.optional_constants.empty()) {
-    const Signature general = signature.generalized();
-    const int variants = caches().variant_counts.find(general.words).value_or(0);
-    if (variants == most_variants) {
-      return plan_for(general);
+    if (const Variants variants = note_variant(signature); variants.count > most_variants) {
+      return plan_for(signature.generalized(variants.has_varied));
     }
-    caches().variant_counts.insert(general.words, variants + 1);
   }
   auto plan = std::make_shared<const Plan>(signature);
   caches().plans.insert(signature.words, plan);

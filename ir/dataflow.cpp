@@ -18,6 +18,16 @@ int find_or_add(const Item& item, std::vector<Item>& items, std::map<Item, int>&
   return entry->second;
 }
 
+/// Whether casting an integer straight `to` gives what casting it `through` another does.
+bool can_skip(DType from, DType through, DType to) {
+  if (is_float(from) || !is_integer(through)) {
+    return false;
+  }
+  const bool keeps_low_bits = is_integer(to) && itemsize(to) <= itemsize(through);
+  const bool keeps_value = promote_types(from, through) == through;
+  return keeps_low_bits || keeps_value;
+}
+
 }  // namespace
 
 ExpressionId Dataflow::intern(const Expression& expression, VariableSet used) {
@@ -77,10 +87,9 @@ ExpressionId Dataflow::apply(Op op, DType dtype, std::vector<ExpressionId> opera
   if ((op == Op::cast || op == Op::positive) && first.dtype == dtype) {
     return operands[0];
   }
-  if (op == Op::cast && first.kind == operation && first.op == Op::cast && is_integer(dtype) &&
-      is_integer(first.dtype) && itemsize(dtype) <= itemsize(first.dtype) &&
-      kind(expressions[first.operands[0]].dtype) <= Kind::signed_integer) {
-    return apply(op, dtype, first.operands);  // the low bits are the same
+  if (op == Op::cast && first.kind == operation && first.op == Op::cast &&
+      can_skip(expressions[first.operands[0]].dtype, first.dtype, dtype)) {
+    return apply(op, dtype, first.operands);
   }
   if (op == Op::where && first.kind == Expression::Kind::constant) {
     return operands[first.value.as<bool>() ? 1 : 2];
@@ -141,6 +150,33 @@ std::vector<ExpressionId> Dataflow::call(const Function& function,
                ? constant(instruction.value)
                : apply(instruction.op, instruction.dtype, std::move(operands));
   });
+}
+
+void Dataflow::rewrite(const Dataflow& original, const Rule& rule) {
+  *this = original;
+  expressions.clear();
+  uses.clear();
+  known_expressions_.clear();
+  known_folds_.clear();
+
+  std::vector<ExpressionId> renamed;
+  const auto rename = [&](std::vector<ExpressionId>& ids) {
+    std::ranges::transform(ids, ids.begin(), [&](ExpressionId id) { return renamed[id]; });
+  };
+  for (Expression expression : original.expressions) {
+    const auto id = static_cast<ExpressionId>(renamed.size());
+    rename(expression.operands);
+    renamed.push_back(expression.kind == operation ? rule(id, std::move(expression.operands))
+                                                   : intern(expression, original.uses[id]));
+  }
+  for (int id = 0; id < std::ssize(folds); ++id) {
+    rename(folds[id].values);
+    rename(folds[id].initial);
+    known_folds_.try_emplace(folds[id], id);
+  }
+  for (Store& store : stores) {
+    store.value = renamed[store.value];
+  }
 }
 
 }  // namespace frit::ir

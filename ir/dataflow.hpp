@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <vector>
 
@@ -53,6 +54,12 @@ public:
   /// The accumulators after each step of the loop.
   std::vector<ExpressionId> scan(const Fold& fold);
   std::vector<ExpressionId> call(const Function& function, std::vector<ExpressionId> arguments);
+
+  /// Gives the expression that takes the place of an operation, from its number in the original and
+  /// what has taken the place of its operands.
+  using Rule = std::function<ExpressionId(ExpressionId, std::vector<ExpressionId>)>;
+  /// Becomes a copy of another dataflow in which a rule has written the operations.
+  void rewrite(const Dataflow& original, const Rule& rule);
 
 private:
   VariableSet uses_of(const std::vector<ExpressionId>& operands) const;

@@ -22,4 +22,10 @@ inline bool is_exact(Op op) {
   return info(op).cost <= info(Op::sqrt).cost && op != Op::check && op != Op::multiply_add;
 }
 
+/// Adding this to a number below a third of it rounds the number to a whole one, and leaves that in
+/// the low bits of the sum, in two's complement.
+constexpr double rounding_shift(DType dtype) {
+  return static_cast<double>(std::int64_t{3} << (fraction_bits(dtype) - 1));
+}
+
 }  // namespace frit::ir

@@ -5,6 +5,7 @@
 
 #include "ir/fuse.hpp"
 #include "ir/launch.hpp"
+#include "ir/cheapen.hpp"
 #include "ir/simplify.hpp"
 #include "ir/split.hpp"
 #include "ir/translate.hpp"
@@ -118,7 +119,7 @@ std::optional<Candidate> try_lowering(const Graph& graph, Specialization special
       memory.is_filled[roots[0].node] = true;
       continue;
     }
-    stage.flow = translate(graph, roots, specialization, memory);
+    stage.flow = cheapen(translate(graph, roots, specialization, memory));
     stage.finishes_kernel = merges_partials(stage.flow, candidate.program) ||
         std::ranges::all_of(roots, [&](const Root& root) { return boxes_done[root.node] > 0; });
     stage.writes = std::ranges::any_of(roots, is_write, &Root::node);

@@ -1,6 +1,7 @@
 #include "ir/simplify.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <map>
 
@@ -54,6 +55,29 @@ void narrow_blocks(const Graph& graph, Node& node) {
     if (original == bool_ || (is_integer(original) && itemsize(original) <= 2)) {
       node.reducer = narrow_sum(original == bool_ ? uint16 : int32, node.dtype);
     }
+  }
+}
+
+/// The largest of floats without a sign, NaN included, is the one with the largest bits. Integers
+/// need no test for NaN.
+void compare_magnitudes_as_bits(const Graph& graph, Node& node) {
+  const auto make = [](DType real, DType bits) {
+    const auto bitcast = [](DType from, DType to) {
+      return Function{{{.dtype = from},
+                       {Function::Instruction::Kind::operation, to, Op::bitcast, {}, {0}}},
+                      {1}};
+    };
+    return std::make_shared<const Reducer>(
+        Reducer{fold_with(Op::maximum, bits)->monoid, bitcast(real, bits), bitcast(bits, real)});
+  };
+  static const auto* const reducers = new std::array{make(float32, int32), make(float64, int64)};
+  if (node.primitive != Primitive::reduce || (node.dtype != float32 && node.dtype != float64)) {
+    return;
+  }
+  const Node& operand = graph.nodes[node.operands[0].node];
+  if (operand.primitive == Primitive::map && operand.op == Op::abs &&
+      node.reducer == fold_with(Op::maximum, node.dtype)) {
+    node.reducer = (*reducers)[node.dtype == float64 ? 1 : 0];
   }
 }
 
@@ -116,6 +140,7 @@ Graph simplify(const Graph& graph) {
       drop_unit_axes(node);
       order_reduced_axes(node);
       narrow_blocks(simple, node);
+      compare_magnitudes_as_bits(simple, node);
       merge_axes(simple, node);
     }
 

@@ -17,6 +17,8 @@ Value look_up(std::span<const double> table, const Value& index);
 
 /// x * 2^floor(exponent), rounded once.
 Value scale(const Value& x, const Value& exponent);
+/// 1 / sqrt(x), with a relative error below 2^-14.
+Value rough_reciprocal_root(const Value& x);
 /// floor(log2(|x|)), as a float.
 Value exponent(const Value& x);
 /// x scaled by a power of two into [0.75, 1.5); 1 for zero and infinity, and NaN below zero.

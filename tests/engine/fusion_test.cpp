@@ -129,6 +129,13 @@ TEST_CASE("a new structure does compile, and many divisors compile a bounded num
   CHECK(compilations <= 5);
 }
 
+TEST_CASE("of the numbers beside small integers, only those that vary stop being constants") {
+  const Tensor x = uniform({5000}, uint8, 0, 256);
+  const auto program = [&](int round) { return floor_divide(astype(x, int64) + round, 8); };
+  CHECK(recompilations(60, program) <= 4);
+  CHECK(explain(program(61)).find("right_shift") != std::string::npos);
+}
+
 TEST_CASE("results have the same bits at any thread count and address") {
   const Tensor x = uniform({700, 901}, float32, -1, 1);
   const auto results = [](const Tensor& a) {

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "ir/dataflow.hpp"
+
+namespace frit::ir {
+
+/// The same values from fewer or cheaper instructions, by what is known of each expression: the
+/// range of an integer, or that a float needs no rounding.
+Dataflow cheapen(const Dataflow& flow);
+
+}  // namespace frit::ir
