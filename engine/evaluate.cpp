@@ -12,6 +12,7 @@
 #include "ir/error.hpp"
 #include "ir/interpret.hpp"
 #include "ir/print.hpp"
+#include "runtime/job.hpp"
 #include "runtime/thread_pool.hpp"
 
 namespace frit::engine {
@@ -64,8 +65,7 @@ void run(const Loan& loan) {
   }
   const std::shared_ptr<const Plan> plan = plan_for(capture.signature);
   capture.frame.resize(plan->frame_size());
-  const bool is_write = capture.outputs[0]->is_write();
-  for (std::size_t output = 0; !is_write && output < capture.outputs.size(); ++output) {
+  for (std::size_t output = 0; output < capture.outputs.size(); ++output) {
     loan->results.emplace_back(capture.outputs[output]->bytes());
     capture.frame[ir::Graph::output_slot(output)] =
         std::bit_cast<std::uint64_t>(loan->results.back().data());
@@ -73,6 +73,28 @@ void run(const Loan& loan) {
   plan->run(capture.frame.data());
   for (std::size_t output = 0; output < loan->results.size(); ++output) {
     capture.outputs[output]->store(std::move(loan->results[output]));
+  }
+}
+
+/// Captures the roots, once the named cells that deserve it are stored.
+void prepare(const Loan& loan, std::span<Cell* const> roots) {
+  for (const Cell* root : roots) {
+    if (root->is_traced) {
+      fail(
+          "a traced value cannot be read: it has no elements until the compiled function or the "
+          "fold is run; to choose by it, use where");
+    }
+  }
+  loan->capture.take(roots, Capture::Purpose::evaluate);
+  while (!loan->capture.to_store_first.empty()) {
+    try {
+      evaluate_exactly(loan->capture.to_store_first);
+    } catch (const Error&) {
+      // The fault may be in an element that the roots do not need.
+      loan->capture.take(roots, Capture::Purpose::look);
+      break;
+    }
+    loan->capture.take(roots, Capture::Purpose::evaluate);
   }
 }
 
@@ -146,26 +168,30 @@ void evaluate_exactly(std::span<const std::shared_ptr<Cell>> cells) {
 }
 
 void evaluate(std::span<Cell* const> roots) {
-  for (const Cell* root : roots) {
-    if (root->is_traced) {
-      fail(
-          "a traced value cannot be read: it has no elements until the compiled function or the "
-          "fold is run; to choose by it, use where");
-    }
-  }
   const Loan loan;
-  loan->capture.take(roots, Capture::Purpose::evaluate);
-  while (!loan->capture.to_store_first.empty()) {
-    try {
-      evaluate_exactly(loan->capture.to_store_first);
-    } catch (const Error&) {
-      // The fault may be in an element that the roots do not need.
-      loan->capture.take(roots, Capture::Purpose::look);
-      break;
-    }
-    loan->capture.take(roots, Capture::Purpose::evaluate);
-  }
+  prepare(loan, roots);
   run(loan);
+}
+
+void evaluate_write(Cell& write, const Tensor& target) {
+  const Loan loan;
+  prepare(loan, std::array{&write});
+  const std::shared_ptr<const Plan> plan = plan_for(loan->capture.signature);
+  std::vector<std::uint64_t>& frame = loan->capture.frame;
+  frame.resize(plan->frame_size());
+  if (!plan->is_slow_write() || !Watch::can_stop()) {
+    plan->run(frame.data());
+    return;
+  }
+  const Tensor original = copy_of(target, target.dtype());
+  eval(original);
+  try {
+    plan->run(frame.data());
+  } catch (const Interrupted&) {
+    const runtime::WatchedBy nobody(nullptr);
+    target.assign(original);
+    throw;
+  }
 }
 
 void admit(Cell& cell) {

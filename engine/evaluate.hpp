@@ -6,8 +6,11 @@
 
 namespace frit::engine {
 
-/// Computes and stores the cells that are pending, and carries out those that are writes.
+/// Computes and stores the cells that are pending.
 void evaluate(std::span<Cell* const> roots);
+
+/// Carries out a write into `target`. If it is interrupted, the target is left as it was.
+void evaluate_write(Cell& write, const Tensor& target);
 
 /// Computes and stores these cells, and none on the way to them.
 void evaluate_exactly(std::span<const std::shared_ptr<Cell>> cells);

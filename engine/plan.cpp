@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <map>
+#include <optional>
 #include <string_view>
 #include <unordered_map>
 
@@ -9,6 +10,7 @@
 #include "engine/recent.hpp"
 #include "ir/error.hpp"
 #include "runtime/host.hpp"
+#include "runtime/job.hpp"
 #include "runtime/thread_pool.hpp"
 
 namespace frit::engine {
@@ -139,6 +141,7 @@ Plan::Plan(const Signature& signature) : reducers_(signature.reducers) {
   can_fail_ = std::ranges::any_of(
       graph.nodes, [](const ir::Node& node) { return node.fault != ir::Fault::none; });
   for (ir::Launch& launch : program_.launches) {
+    is_slow_write_ = is_slow_write_ || (launch.writes && launch.is_slow);
     launch.nest = {};
   }
 }
@@ -165,6 +168,8 @@ void Plan::run_launch(std::size_t position, std::uint64_t* frame) const {
 }
 
 void Plan::run(std::uint64_t* frame) const {
+  Watch::check();
+  std::optional<runtime::WatchedBy> unwatched;
   Counters& counters = thread_counters();
   counters.kernels += kernel_count_;
   std::vector<std::pair<int, runtime::Buffer>> live;  // and the last launch to use each
@@ -177,6 +182,9 @@ void Plan::run(std::uint64_t* frame) const {
  live.emplace_back(next->last_launch, runtime::Buffer(next->bytes()));
       frame[next->slot] = std::bit_cast<std::uint64_t>(live.back().second.data());
       counters.temporary_bytes += next->bytes();
+    }
+    if (program_.launches[launch].writes && !is_slow_write_ && !unwatched) {
+      unwatched.emplace(nullptr);
     }
     run_launch(launch, frame);
     std::erase_if(live, [&](const auto& entry) { return entry.first == launch; });

@@ -19,8 +19,11 @@ public:
   int frame_size() const { return program_.frame_size; }
   /// Whether running it can raise a fault, perhaps after storing part of an output.
   bool can_fail() const { return can_fail_; }
+  /// Whether it is a write that goes on storing for too long to be waited for.
+  bool is_slow_write() const { return is_slow_write_; }
 
-  /// The frame holds what the graph's does, and has room for the temporaries.
+  /// The frame holds what the graph's does, and has room for the temporaries. A write that has
+  /// begun to store is not interrupted, unless it is slow: that one the caller must undo.
   void run(std::uint64_t* frame) const;
 
 private:
@@ -31,6 +34,7 @@ private:
   std::vector<ir::SharedReducer> reducers_;  // kept alive, as the signature has their addresses
   int kernel_count_ = 0;
   bool can_fail_ = false;
+  bool is_slow_write_ = false;
 };
 
 /// From the cache, or else lowered now. Lowering is quick; only new nests are compiled.

@@ -182,7 +182,7 @@ void carry_out(const Tensor& target, ir::Definition definition, std::vector<Edge
   write->operands = std::move(operands);
   write->connect();
   protect_readers(target, write.get());
-  evaluate(std::array{write.get()});
+  evaluate_write(*write, target);
 }
 
 }  // namespace frit::engine
@@ -230,10 +230,10 @@ void Tensor::operator=(Operand value) && {
 void update(Tensor& target, Op op, Operand value) {
   Tensor result = apply(op, target, std::move(value));
   if (target.is_scalar()) {
-    target = std::move(result);
-    if (!Handle::cell(target)->is_traced) {
-      eval(target);
+    if (!Handle::cell(result)->is_traced) {
+      eval(result);
     }
+    target = std::move(result);
     return;
   }
   check_in_place(op, result, target);

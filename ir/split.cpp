@@ -22,6 +22,11 @@ constexpr std::int64_t long_scan = 1 << 18;
 constexpr std::int64_t least_chunk_elements = 4096;
 // With this many steps to a chunk, the partial results are small beside the input.
 constexpr std::int64_t least_chunk_steps = 128;
+// Work stops only between tasks. So a chunk has about this many elements at most, unless the
+// partial results would be more than this many, and a row this long is always split.
+constexpr double most_chunk_elements = 1 << 22;
+constexpr std::int64_t most_partial_results = 1 << 20;
+constexpr std::int64_t endless_row = 1 << 27;
 
 /// Whether the result of some reduction is spread out again, as a mean is when it is subtracted.
 bool rereads_rows(const Graph& graph) {
@@ -77,6 +82,9 @@ bool should_split(const Node& node, std::int64_t weight, bool rows_are_reread) {
     }
   }
   const std::int64_t length = node.shape.product() / node.size();
+  if (length > endless_row) {
+    return true;
+  }
   if (rows >= enough_rows) {
     return false;
   }
@@ -93,7 +101,11 @@ std::int64_t choose_chunk(const Node& node, std::int64_t weight) {
   const std::int64_t least =
       std::max(divide_up(least_chunk_elements, step_elements * weight),
                divide_up(least_chunk_steps * node.size(), step_elements * weight));
-  const std::int64_t most_chunks = node.shape.product() > (std::int64_t{1} << 27) ? 256 : 64;
+  const auto short_chunks = static_cast<std::int64_t>(
+      std::min<double>(static_cast<double>(node.shape.product()) * weight / most_chunk_elements,
+                       divide_up(most_partial_results, chunk_stride(node))));
+  const std::int64_t most_chunks = std::max<std::int64_t>(
+      node.shape.product() > (std::int64_t{1} << 27) ? 256 : 64, short_chunks);
   const std::int64_t chunk = std::max(least, divide_up(extent, most_chunks));
   // Whole vectors, unless the steps are so few that this would leave threads idle.
   return chunk >= block_steps

@@ -15,16 +15,20 @@ void set_thread_count(int count);
 
 using TaskFunction = void (*)(const void* context, std::int64_t task);
 void run_tasks(std::int64_t count, TaskFunction function, const void* context);
+/// The same under the caller's `Watch`, if it has one, which is consulted before each task.
+void run_watched_tasks(std::int64_t count, TaskFunction function, const void* context);
+
+template <class Body>
+void call_body(const void* body, std::int64_t task) {
+  (*static_cast<const Body*>(body))(task);
+}
 
 /// Calls `body(task)` once for each task below `count`, in no set order, and returns when all are
 /// done. The first exception is rethrown, and tasks not yet begun are dropped. While the pool is
 /// busy, as in a nested call, the caller does the work alone.
 template <class Body>
 void parallel_for(std::int64_t count, const Body& body) {
-  run_tasks(
-      count,
-      [](const void* context, std::int64_t task) { (*static_cast<const Body*>(context))(task); },
-      &body);
+  run_watched_tasks(count, call_body<Body>, &body);
 }
 
 }  // namespace frit::runtime

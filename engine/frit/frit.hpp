@@ -22,3 +22,4 @@
 #include <frit/tensor.hpp>
 #include <frit/views.hpp>
 #include <frit/vision.hpp>
+#include <frit/watch.hpp>

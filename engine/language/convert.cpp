@@ -407,11 +407,11 @@ Values to(Value value) {
   }
   check_length(length(value).value_or(0));
   Values items;
-  const Iterator iterator = iterate(std::move(value));
-  while (std::optional<Value> item = iterator.next()) {
+  for_each_item(iterate(std::move(value)), [&](Value item) {
     check_length(std::ssize(items) + 1);
-    items.push_back(std::move(*item));
-  }
+    items.push_back(std::move(item));
+    return true;
+  });
   return items;
 }
 

@@ -33,7 +33,13 @@ bool Evaluator::test(const Expression& condition, Frame& frame) {
 }
 
 Iterator Evaluator::evaluate_iterable(const Expression& iterable, Frame& frame) {
-  return frame.at(iterable.span, [&] { return iterate(evaluate(iterable, frame)); });
+  return frame.at(iterable.span, [&] {
+    Value items = evaluate(iterable, frame);
+    const std::int64_t expected = length(items).value_or(0);
+    Iterator iterator = iterate(std::move(items));
+    iterator.expected = expected;
+    return iterator;
+  });
 }
 
 Values Evaluator::evaluate_items(const Expressions& items, Frame& frame) {
@@ -123,11 +129,11 @@ void Evaluator::comprehend(const Comprehension& node, std::size_t clause, Frame&
   }
   const auto& [target, operand] = node.clauses[clause];
   if (target) {
-    const Iterator iterator = evaluate_iterable(*operand, frame);
-    while (std::optional<Value> item = iterator.next()) {
-      assign(*target, std::move(*item), frame);
+    for_each_item(evaluate_iterable(*operand, frame), [&](Value item) {
+      assign(*node.clauses[clause].target, std::move(item), frame);
       comprehend(node, clause + 1, frame, items);
-    }
+      return true;
+    });
   } else if (test(*operand, frame)) {
     comprehend(node, clause + 1, frame, items);
   }

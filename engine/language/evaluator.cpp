@@ -1,6 +1,7 @@
 #include "engine/language/evaluator.hpp"
 
 #include <frit/creation.hpp>
+#include <frit/watch.hpp>
 
 #include "engine/language/library.hpp"
 #include "engine/language/limits.hpp"
@@ -47,6 +48,7 @@ void Evaluator::print(std::string_view text, bool flush) {
 }
 
 Value Evaluator::call(Value callee, Arguments arguments) {
+  Watch::check();
   if (const Builtin* function = callee.get<Builtin>()) {
     return call_builtin(*function, std::move(arguments));
   }

@@ -2,6 +2,7 @@
 #include <iterator>
 
 #include "engine/language/evaluator.hpp"
+#include "engine/language/iteration.hpp"
 #include "engine/language/library.hpp"
 #include "engine/language/operators.hpp"
 #include "engine/language/subscript.hpp"
@@ -141,7 +142,9 @@ Flow Evaluator::perform(const If& node, Frame& frame) {
 }
 
 Flow Evaluator::perform(const While& node, Frame& frame) {
-  while (test(*node.condition, frame)) {
+  runtime::Job job(0);
+  for (std::int64_t done = 0; test(*node.condition, frame); ++done) {
+    job.reach(done);
     if (const std::optional<Flow> exit = loop_exit(execute(node.body, frame))) {
       return *exit;
     }
@@ -150,14 +153,13 @@ Flow Evaluator::perform(const While& node, Frame& frame) {
 }
 
 Flow Evaluator::perform(const For& node, Frame& frame) {
-  const Iterator iterator = evaluate_iterable(*node.iterable, frame);
-  while (std::optional<Value> item = iterator.next()) {
-    assign(*node.target, std::move(*item), frame);
-    if (const std::optional<Flow> exit = loop_exit(execute(node.body, frame))) {
-      return *exit;
-    }
-  }
-  return Flow::onward;
+  std::optional<Flow> exit;
+  for_each_item(evaluate_iterable(*node.iterable, frame), [&](Value item) {
+    assign(*node.target, std::move(item), frame);
+    exit = loop_exit(execute(node.body, frame));
+    return !exit;
+  });
+  return exit.value_or(Flow::onward);
 }
 
 Flow Evaluator::perform(const Jump& node, Frame& frame) {

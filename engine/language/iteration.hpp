@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "engine/language/value.hpp"
+#include "runtime/job.hpp"
 
 namespace frit::language {
 
@@ -12,6 +13,18 @@ std::optional<std::int64_t> length(const Value& value);
 
 /// Python's `iter`. Like Python's, it sees changes made to a list or an array on the way.
 Iterator iterate(Value iterable);
+
+/// Calls `visit(item)` for each item until it returns false, as a job that can be interrupted.
+template <class Visit>
+void for_each_item(const Iterator& items, const Visit& visit) {
+  runtime::Job job(items.expected);
+  for (std::int64_t done = 0; std::optional<Value> item = items.next(); ++done) {
+    job.reach(done);
+    if (!visit(std::move(*item))) {
+      return;
+    }
+  }
+}
 
 /// Each UTF-8 character as a string.
 Values characters(const std::string& text);

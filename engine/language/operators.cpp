@@ -205,13 +205,12 @@ bool contains(const Value& container, const Value& item) {
     const Integer position = offset / range->step;
     return offset % range->step == 0 && position >= 0 && position < range->size();
   }
-  const Iterator iterator = iterate(container);
-  while (const std::optional<Value> candidate = iterator.next()) {
-    if (is_same_item(*candidate, item, 0)) {
-      return true;
-    }
-  }
-  return false;
+  bool is_found = false;
+  for_each_item(iterate(container), [&](const Value& candidate) {
+    is_found = is_same_item(candidate, item, 0);
+    return !is_found;
+  });
+  return is_found;
 }
 
 Value updated(Op op, Value target, Value value) {

@@ -25,6 +25,7 @@ struct Value::TypeName {
   std::string_view operator()(Shared<Sequence>) const {
     return value.get<Sequence>()->is_tuple ? "tuple" : "list";
   }
+  std::string_view operator()(Shared<Dict>) const { return "dict"; }
   std::string_view operator()(Shared<Iterator>) const { return "iterator"; }
   std::string_view operator()(Shared<Record>) const { return value.get<Record>()->type_name; }
   std::string_view operator()(Shared<Module>) const { return "module"; }

@@ -47,6 +47,7 @@ struct Module {
 
 struct Builtin;
 struct Closure;
+class Dict;
 struct Iterator;
 struct Method;
 struct Record;
@@ -112,7 +113,7 @@ private:
   std::variant<Unbound, None, bool, Integer, double, Complex, DType, Range, Slice, Ellipsis,
                Shared<std::string>, Shared<Tensor>, Shared<Sequence>, Shared<Iterator>,
                Shared<Record>, Shared<Module>, Shared<Builtin>, Shared<Closure>, Shared<Method>,
-               Shared<SharedVariable>>
+               Shared<SharedVariable>, Shared<Dict>>
       held_;
   std::shared_ptr<void> shared_;
 };
@@ -138,7 +139,8 @@ struct Sequence {
 /// Gives its items one at a time, once.
 struct Iterator {
   std::function<std::optional<Value>()> next;
-  int nesting = 0;  ///< of the iterators that `next` calls
+  int nesting = 0;            ///< of the iterators that `next` calls
+  std::int64_t expected = 0;  ///< how many items, for showing progress; 0 if that is not known
 };
 
 /// Named, read-only fields, such as those of `finfo`.

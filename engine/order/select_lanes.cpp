@@ -5,6 +5,7 @@
 #include <limits>
 
 #include <frit/views.hpp>
+#include <frit/watch.hpp>
 
 #include "engine/order/lanes.hpp"
 #include "engine/order/split.hpp"
@@ -58,6 +59,9 @@ struct Wanted {
         (std::ssize(to) <= short_enough_to_sort || is_all_wanted || rounds <= 0)) {
       vqsort(to);
       return;
+    }
+    if (std::ssize(to) > keys_per_task) {
+      Watch::check();
     }
     const Key pivot = pivot_for<Key>({from, to.size()}, first - to.data(), last - to.data());
     std::size_t below = split_keys(from, to, pivot, spare);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <frit/views.hpp>
+#include <frit/watch.hpp>
 
 #include "engine/order/counting.hpp"
 #include "engine/order/each_cpu.hpp"
@@ -108,12 +109,21 @@ void deal(const Key* from, std::span<Key> to, std::span<const Key> pivots, Key* 
   deal(to.data() + below, to.subspan(below), pivots.subspan(middle + 1), spare, parts);
 }
 
+/// How many buckets a lane needs so that its sort can be stopped in good time; 0 if it needs none.
+std::int64_t buckets_for_stopping(std::int64_t length) {
+  constexpr std::int64_t keys_in_a_moment = 1 << 22;
+  constexpr std::int64_t most_buckets = 256;
+  const std::int64_t buckets = std::min(length / keys_in_a_moment, most_buckets);
+  return buckets > 1 && Watch::can_stop() ? buckets : 0;
+}
+
 /// A sample sort: the threads deal pieces of the lane into buckets, and then sort a bucket each.
 template <class Key>
 void sort_on_all_threads(std::span<const Key> keys, Key* sorted) {
   const std::int64_t length = std::ssize(keys);
   const std::int64_t buckets =
-      std::min<std::int64_t>(runtime::thread_count(), length / keys_per_task);
+      std::max(std::min<std::int64_t>(runtime::thread_count(), length / keys_per_task),
+               buckets_for_stopping(length));
   const std::vector<Key> pivots = pivots_for(keys, buckets);
 
   const runtime::Buffer dealt(keys.size_bytes());
@@ -157,7 +167,8 @@ void sort_each(const Shape& shape, std::span<const ir::Routine::Operand> operand
                                     std::min(block, last - first) / length);
                      }
                    });
-  } else if (length >= 4 * keys_per_task && 2 * lanes <= runtime::thread_count()) {
+  } else if ((length >= 4 * keys_per_task && 2 * lanes <= runtime::thread_count()) ||
+             buckets_for_stopping(length) > 0) {
     for (std::int64_t first = 0; first < size; first += length) {
       const std::span lane(keys + first, length);
       if (!sort_by_counting(lane, sorted + first)) {

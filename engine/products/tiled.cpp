@@ -31,10 +31,11 @@ struct Tiling {
       : rows(whole.rows), columns(whole.columns) {
     constexpr std::int64_t register_block = 32;
     constexpr std::int64_t least_task = 1 << 19;  // multiplications: some microseconds
+    constexpr double most_tile = 1LL << 33;       // a moment, since work stops only between tasks
     // Each tile packs its operands anew, so tiles grow with the product as well as multiply:
     // 2 for square matrices of 256 rows, 8 for 1024, and 32 for 4096.
     const double work = static_cast<double>(matrices) * rows * columns * whole.depth;
-    const double wanted = std::floor(std::cbrt(work) / 128 + 0.5);
+    const double wanted = std::max(std::floor(std::cbrt(work) / 128 + 0.5), work / most_tile);
     while (matrices * ir::divide_up(whole.rows, rows) * ir::divide_up(whole.columns, columns) <
                wanted &&
            std::max(rows, columns) > register_block) {

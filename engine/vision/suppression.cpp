@@ -4,6 +4,7 @@
 #include <frit/creation.hpp>
 #include <frit/order.hpp>
 #include <frit/vision.hpp>
+#include <frit/watch.hpp>
 
 #include "ir/error.hpp"
 
@@ -47,6 +48,7 @@ Tensor non_max_suppression(Tensor boxes, Tensor scores, double iou_threshold,
     if (std::ssize(kept) == max_count) {
       break;
     }
+    Watch::check();
     const double* row = &corners[4 * position];
     const Box box{row[0], row[1], row[2], row[3]};
     if (std::ranges::none_of(kept, [&](const Box& better) {

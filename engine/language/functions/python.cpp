@@ -102,6 +102,7 @@ Value sorted(Evaluator& evaluator, Values items, const Value& key, bool reverse)
   };
   std::multimap<Value, Value, decltype(precedes)> ordered(precedes);
   for (const Value& item : items) {
+    Watch::check();
     ordered.emplace(key.is<None>() ? item : evaluator.call(key, {{item}}), item);
   }
   std::ranges::transform(ordered, items.begin(), [](const auto& entry) { return entry.second; });

@@ -1,0 +1,103 @@
+#include <atomic>
+#include <utility>
+
+#include <frit/watch.hpp>
+
+#include "runtime/job.hpp"
+#include "runtime/thread_pool.hpp"
+
+namespace frit {
+namespace {
+
+thread_local Watch* innermost = nullptr;
+
+}  // namespace
+
+Watch::Watch(std::stop_token token, Listener listener)
+    : token_(std::move(token)),
+      listener_(std::move(listener)),
+      outer_(std::exchange(innermost, this)) {}
+
+Watch::~Watch() {
+  innermost = outer_;
+}
+
+void Watch::check() {
+  for (const Watch* watch = innermost; watch != nullptr; watch = watch->outer_) {
+    if (watch->token_.stop_requested()) {
+      throw Interrupted();
+    }
+  }
+}
+
+bool Watch::can_stop() {
+  for (const Watch* watch = innermost; watch != nullptr; watch = watch->outer_) {
+    if (watch->token_.stop_possible()) {
+      return true;
+    }
+  }
+  return false;
+}
+
+namespace runtime {
+
+Watch* current_watch() {
+  return innermost;
+}
+
+WatchedBy::WatchedBy(Watch* watch) : previous_(std::exchange(innermost, watch)) {}
+
+WatchedBy::~WatchedBy() {
+  innermost = previous_;
+}
+
+// A worker shares the caller's watches, and touches nothing in them but the tokens.
+
+Job::Job(std::int64_t steps) : progress_{0, steps} {
+  for (Watch* watch = watch_; watch != nullptr; watch = watch->outer_) {
+    if (watch->thread_ == std::this_thread::get_id() && watch->outermost_job_ == nullptr) {
+      watch->outermost_job_ = this;
+    }
+  }
+}
+
+Job::~Job() {
+  for (Watch* watch = watch_; watch != nullptr; watch = watch->outer_) {
+    if (watch->thread_ == std::this_thread::get_id() && watch->outermost_job_ == this) {
+      watch->outermost_job_ = nullptr;
+    }
+  }
+}
+
+void Job::report() const {
+  for (const Watch* watch = watch_; watch != nullptr; watch = watch->outer_) {
+    if (watch->listener_ && watch->thread_ == std::this_thread::get_id()) {
+      watch->listener_(watch->outermost_job_->progress_);
+    }
+  }
+  Watch::check();
+}
+
+void run_watched_tasks(std::int64_t count, TaskFunction function, const void* context) {
+  Watch* const watch = innermost;
+  if (watch == nullptr) {
+    run_tasks(count, function, context);
+    return;
+  }
+  Job job(count);
+  std::atomic<std::int64_t> begun = 0;
+  const auto run_task = [&, caller = std::this_thread::get_id()](std::int64_t task) {
+    const WatchedBy watched(watch);
+    const std::int64_t earlier = begun.fetch_add(1, std::memory_order_relaxed);
+    if (std::this_thread::get_id() == caller) {
+      job.reach(earlier);
+    } else {
+      Watch::check();
+    }
+    function(context, task);
+  };
+  run_tasks(count, call_body<decltype(run_task)>, &run_task);
+}
+
+}  // namespace runtime
+}  // namespace frit
