@@ -2,7 +2,7 @@ find_package(CLI11 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(frit_command ${sources})
-target_link_libraries(frit_command PRIVATE frit::frit frit::formats CLI11::CLI11)
+target_link_libraries(frit_command PRIVATE frit::frit frit::formats CLI11::CLI11 fmt::fmt)
 target_compile_definitions(frit_command PRIVATE FRIT_VERSION="${PROJECT_VERSION}")
 set_target_properties(frit_command PROPERTIES OUTPUT_NAME frit
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,53 @@
+#include "terminal.hpp"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <iostream>
+#include <string>
+
+namespace frit::command {
+namespace {
+
+std::string_view environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+void make_red(std::string& text, std::size_t first, std::size_t last) {
+  text.insert(last, "\x1b[0m").insert(first, "\x1b[1;31m");
+}
+
+}  // namespace
+
+bool is_capable_terminal(int descriptor) {
+  return isatty(descriptor) != 0 && environment("TERM") != "dumb";
+}
+
+bool has_colour(int descriptor) {
+  return is_capable_terminal(descriptor) && environment("NO_COLOR").empty();
+}
+
+int columns_of(int descriptor) {
+  winsize size{};
+  return ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+void print_error(std::string_view message) {
+  std::string text = std::string(message) + '\n';
+  if (has_colour(STDERR_FILENO)) {
+    const std::size_t caret = text.rfind(" ^");
+    const std::size_t end = text.find_first_not_of('~', caret + 2);
+    if (caret != std::string::npos && text[end] == '\n') {
+      make_red(text, caret + 1, end);
+    }
+    constexpr std::string_view mark = "error:";
+    if (const std::size_t found = text.find(mark); found != std::string::npos) {
+      make_red(text, found, found + mark.size());
+    }
+  }
+  std::cerr << text;
+}
+
+}  // namespace frit::command
