@@ -82,6 +82,7 @@ def all_curves() -> Iterator[Curve]:
         "float32": "a + b[0]; a * b[:, :1]; a.sum(axis=0); a.sum(axis=1); a.argmax(axis=1)",
         "float64": "a - a.mean(axis=1, keepdims=True); cumsum(a, axis=1)",
         "uint8": "a + b[0]; a.max(axis=1)",
+        "int32": "sort(a); partition(a, 0)",
     }.items():
         points = [point(extent, (ELEMENTS // extent, extent), dtype) for extent in EXTENTS]
         yield from curves(f"extent {dtype}", texts, points, ordered=True)

@@ -198,7 +198,7 @@ Tensor argsort_lanes(Tensor keys, std::optional<Places> wanted) {
   }
   keys = ascontiguousarray(with_dtype(std::move(keys), int64));
   const Tensor lost = bits_to_lose(keys, bits);
-  if (shape.back() <= longest_network) {  // short lanes are sorted whole in any case
+  if (shape.back() <= longest_network) {  // short lanes gain little from selecting
     wanted.reset();
   }
   const Tensor words = select_lanes(packed(keys >> lost, int64), wanted);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include <frit/elementwise.hpp>
 #include <frit/views.hpp>
 #include <frit/watch.hpp>
 
@@ -19,6 +20,7 @@
 namespace frit::engine {
 namespace {
 
+constexpr std::int64_t longest_sorted_whole = 256;  // of lanes, which are sorted side by side
 constexpr std::int64_t short_enough_to_sort = 128;
 
 /// A key that, going by a sample, cuts off as much as it can beside the places from `first` to
@@ -106,9 +108,12 @@ constexpr ir::Routine selecting{"select", select_each<Key>};
 Tensor select_lanes(Tensor keys, std::optional<Places> wanted) {
   const DType dtype = keys.dtype();
   const Shape shape = keys.shape();
-  if (!wanted || dtype == int16 || shape.back() <= longest_network ||
+  if (!wanted || shape.back() <= longest_sorted_whole ||
       wanted->last - wanted->first > shape.back() / 2) {
     return sort_lanes(std::move(keys));
+  }
+  if (dtype == int16) {  // only wider keys are split on vectors
+    return astype(select_lanes(astype(std::move(keys), int32), wanted), int16);
   }
   return call(dtype == int32 ? selecting<std::int32_t> : selecting<std::int64_t>, dtype, shape, 0,
               {ascontiguousarray(std::move(keys)), wanted->first, wanted->last});
