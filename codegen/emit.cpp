@@ -16,6 +16,8 @@ namespace {
 using ir::Loop;
 using ir::Step;
 
+constexpr int rows_ahead = 2;
+
 class Emitter {
 public:
   Emitter(const ir::Nest& nest, llvm::Function& function, const Target& target)
@@ -192,9 +194,34 @@ private:
     return {builder_.constant(std::int64_t{0}), arguments_.quantity(nest_.extents[loop.variable])};
   }
 
+  /// The ends of a row fill only part of a line, and so go through the cache. Nothing else fetches
+  /// those lines, and every later store would wait for them.
+  void prefetch_row_ends(const Loop& loop, const Scope& scope, const Value& begin,
+                         const Value& end) {
+    for (const Step& step : loop.body) {
+      const int stream = step.kind == Step::Kind::store ? nest_.addresses[step.target].stream : -1;
+      if (stream < 0 || !nest_.streams[stream].may_bypass_cache) {
+        continue;
+      }
+      const Place row{scope.positions[stream], nest_.streams[stream].dtype};
+      const std::optional<Value> next_row = arguments_.stride_of(stream, scope.innermost);
+      for (const Value& edge : {begin, end}) {
+        llvm::Value* pointer =
+            row.moved(builder_, (next_row ? edge + *next_row * rows_ahead : edge).parts[0]).pointer;
+        const Value address =
+            arguments_.integer(builder_.CreatePtrToInt(pointer, builder_.getInt64Ty()));
+        const Value is_partial = (address & (ir::cache_line_bytes - 1)) != 0;
+        prefetch_line(builder_,
+                      builder_.CreateSelect(is_partial.parts[0], pointer, arguments_.frame()));
+      }
+    }
+  }
+
   /// Runs the last pace up to an aligned address, then the others, and then the last once more.
   void emit_aligning_loop(const Loop& loop, const Scope& scope, const Value& begin,
                           const Value& end) {
+    if_rare(builder_, builder_.CreateIsNotNull(arguments_.word(nest_.bypasses_cache)),
+            [&] { prefetch_row_ends(loop, scope, begin, end); });
     Scope at_begin = scope;
     arguments_.advance_streams(at_begin, loop.variable, begin);
     const int stream = nest_.addresses[*loop.aligned_address].stream;
@@ -228,7 +255,8 @@ private:
 
   void emit_loop(const Loop& loop, const Scope& scope) {
     const auto [begin, end] = range_of(loop);
-    expressions_.counters[loop.variable].begin = loop.is_divided ? arguments_.task() * arguments_.quantity(nest_.chunk) : begin;
+    expressions_.counters[loop.variable].begin =
+        loop.is_divided ? arguments_.task() * arguments_.quantity(nest_.chunk) : begin;
     if (loop.aligned_address) {
       emit_aligning_loop(loop, scope, begin, end);
       return;
@@ -283,7 +311,9 @@ void emit_nest(const ir::Nest& nest, const std::string& name, llvm::Module& modu
   llvm::IRBuilder<> types(module.getContext());
   llvm::Type* pointer = types.getPtrTy();
   llvm::Type* integer = types.getInt64Ty();
-  auto* type = llvm::FunctionType::get(types.getVoidTy(), {pointer, pointer, pointer, integer, integer, integer}, /*isVarArg=*/false);
+  auto* type = llvm::FunctionType::get(types.getVoidTy(),
+                                       {pointer, pointer, pointer, integer, integer, integer},
+                                       /*isVarArg=*/false);
   Emitter(nest, *llvm::Function::Create(type, llvm::Function::ExternalLinkage, name, module),
           target)
       .run();

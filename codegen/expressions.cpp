@@ -27,7 +27,7 @@ Value Expressions::emit_expression(const Expression& expression, const Scope& sc
     case Expression::Kind::constant: return builder_.constant(expression.value);
     case Expression::Kind::parameter:
     case Expression::Kind::load:
-      return emit_load(nest_.addresses[expression.source], scope, shared.records);
+      return emit_load(nest_.addresses[expression.source], scope, shared);
     case Expression::Kind::index:
       return emit_index(nest_.addresses[expression.source], expression.dtype, scope);
     case Expression::Kind::gather:
@@ -89,15 +89,18 @@ Tuple Expressions::within_range(Tuple tuple, const Tuple& masked, ir::VariableId
 }
 
 Value Expressions::emit_load(ir::Address address, const Scope& scope,
-                             std::map<int, Records>& records) {
+                             Shared& shared) {
   const Place place = arguments_.place_of(address.stream, scope);
   if (place.stride == nullptr) {
     return load(builder_, place.moved(builder_, address.delta), {});
   }
   const std::int64_t span = nest_.streams[address.stream].span;
-  if (place.known_stride() >= std::max<std::int64_t>(span, 2)) {
-    return records.try_emplace(address.stream, builder_, place, span, scope.lanes.width.lanes)
+  if (scope.lanes.width.lanes > 1 && Records::suit(place, span)) {
+    return shared.records.try_emplace(address.stream, builder_, place, span, scope.lanes.width.lanes)
         .first->second.field(address.delta);
+  }
+  if (Neighbours::suit(place, span, scope.lanes)) {
+    return shared.neighbours.try_emplace(address.stream, builder_, place, span, scope.lanes.width).first->second.at(address.delta);
   }
   return load(builder_, place.moved(builder_, address.delta), scope.lanes);
 }

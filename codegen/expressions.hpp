@@ -14,7 +14,8 @@ struct Counter {
 /// What several expressions of one step share.
 struct Shared {
   std::map<int, Records> records;  // by stream
-  std::map<int, Tuple> scanned;    // by fold
+  std::map<int, Neighbours> neighbours;
+ std::map<int, Tuple> scanned;    // by fold
 };
 
 /// `0, 1, 2, ...` across the lanes and parts.
@@ -46,7 +47,7 @@ public:
                             const Scope& scope);
 
 private:
-  Value emit_load(ir::Address address, const Scope& scope, std::map<int, Records>& records);
+  Value emit_load(ir::Address address, const Scope& scope, Shared& shared);
   Value emit_index(ir::Address address, DType dtype, const Scope& scope);
   Value emit_operation_of(const ir::Expression& expression, const Scope& scope);
   void report(ir::Fault fault, const Value& failed, const Tuple& operands);

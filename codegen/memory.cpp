@@ -1,6 +1,7 @@
 #include "codegen/memory.hpp"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/Analysis/VectorUtils.h>
 
 #include <algorithm>
 
@@ -99,6 +100,10 @@ void for_each_element(Builder& builder, Place place, Width width,
   }
 }
 
+bool are_close(const Place& place, std::int64_t span) {
+  return std::abs(place.known_stride().value_or(0)) >= std::max<std::int64_t>(span, 2);
+}
+
 Value scalars_of(const Value& value) {
   return regroup(value, {1, value.width().elements()});
 }
@@ -168,17 +173,27 @@ Value load(Builder& builder, const Place& place, const Lanes& lanes) {
   return from_memory(builder, place.dtype, parts);
 }
 
+void prefetch_line(Builder& builder, llvm::Value* pointer) {
+  // For reading, into every level of the cache for data.
+  builder.CreateIntrinsic(llvm::Intrinsic::prefetch, {builder.getPtrTy()},
+                          {pointer, builder.getInt32(0), builder.getInt32(3), builder.getInt32(1)});
+}
+
 void prefetch(Builder& builder, const Place& place, llvm::Value* bytes_ahead, Width width) {
-  if (!place.known_stride() || width.lanes == 1) {
+  if (width.lanes == 1 || place.stride == nullptr) {
     return;
   }
-  llvm::Value* first = builder.CreatePtrAdd(place.pointer, bytes_ahead);
+  Place ahead = place;
+  ahead.pointer = builder.CreatePtrAdd(place.pointer, bytes_ahead);
+  if (!place.known_stride()) {
+    for_each_element(builder, ahead, width,
+                     [&](llvm::Value* pointer, int, int) { prefetch_line(builder, pointer); });
+    return;
+  }
   const std::int64_t bytes = *place.known_stride() * width.elements() * itemsize(place.dtype);
-  for (std::int64_t line = 0; line < bytes; line += ir::cache_line_bytes) {
-    // For reading, into every level of the cache for data.
-    builder.CreateIntrinsic(llvm::Intrinsic::prefetch, {builder.getPtrTy()},
-                            {builder.CreatePtrAdd(first, builder.getInt64(line)),
-                             builder.getInt32(0), builder.getInt32(3), builder.getInt32(1)});
+  for (std::int64_t line = 0; line < std::abs(bytes); line += ir::cache_line_bytes) {
+    prefetch_line(builder,
+                  builder.CreatePtrAdd(ahead.pointer, builder.getInt64(bytes < 0 ? -line : line)));
   }
 }
 
@@ -218,21 +233,53 @@ void scatter(const Place& place, const std::optional<Value>& offsets, const Valu
   });
 }
 
+bool Records::suit(const Place& place, std::int64_t span) {
+  return are_close(place, span) || (!place.known_stride() && span > 1 && llvm::isPowerOf2_64(span));
+}
+
 Records::Records(Builder& builder, const Place& place, std::int64_t span, int lanes)
     : builder_(builder),
       dtype_(place.dtype),
-      stride_(static_cast<int>(*place.known_stride())),
-      lanes_(lanes) {
-  llvm::Type* type = stored_type(builder, dtype_, lanes);
-  const int last_start = (lanes - 1) * stride_ + static_cast<int>(span) - lanes;
-  Vectors& vectors = selections_[{1, 0}];
-  for (int start = 0; start < stride_ * lanes; start += lanes) {
+      stride_(static_cast<int>(std::abs(place.known_stride().value_or(span)))),
+      lanes_(lanes),
+      is_reversed_(place.known_stride().value_or(0) < 0) {
+  selections_[{1, 0}] =
+      are_close(place, span)
+          ? load_close(place.moved(builder, is_reversed_ ? stride_ * (1 - lanes) : 0), span)
+          : load_apart(place);
+}
+
+Vectors Records::load_close(const Place& place, std::int64_t span) const {
+  llvm::Type* type = stored_type(builder_, dtype_, lanes_);
+  const int last_start = (lanes_ - 1) * stride_ + static_cast<int>(span) - lanes_;
+  Vectors vectors;
+  for (int start = 0; start < stride_ * lanes_; start += lanes_) {
     const int overhang = std::max(start - last_start, 0);
-    llvm::Value* vector =
-        builder.CreateAlignedLoad(type, place.moved(builder, start - overhang).pointer, unaligned);
-    vectors.push_back(pick(builder, {vector}, lanes,
-                           [&](int lane) { return std::min(lane + overhang, lanes - 1); }));
+    llvm::Value* vector = builder_.CreateAlignedLoad(
+        type, place.moved(builder_, start - overhang).pointer, unaligned);
+    vectors.push_back(pick(builder_, {vector}, lanes_,
+                           [&](int lane) { return std::min(lane + overhang, lanes_ - 1); }));
   }
+  return vectors;
+}
+
+Vectors Records::load_apart(const Place& place) const {
+  const int piece = std::min(stride_, lanes_);
+  llvm::Type* type = stored_type(builder_, dtype_, piece);
+  Vectors vectors;
+  Vectors pieces;
+  for_each_element(builder_, place, {lanes_}, [&](llvm::Value* record, int, int) {
+    for (int start = 0; start < stride_; start += piece) {
+      pieces.push_back(builder_.CreateAlignedLoad(
+          type, Place{record, dtype_}.moved(builder_, start).pointer, unaligned));
+      if (std::ssize(pieces) * piece == lanes_) {
+        vectors.push_back(pieces.size() == 1 ? pieces[0]
+                                             : llvm::concatenateVectors(builder_, pieces));
+        pieces.clear();
+      }
+    }
+  });
+  return vectors;
 }
 
 const Records::Vectors& Records::every(int step, int first) {
@@ -250,9 +297,34 @@ const Records::Vectors& Records::every(int step, int first) {
 Value Records::field(std::int64_t position) {
   const int step = stride_ & -stride_;
   const int first = static_cast<int>(position);
-  llvm::Value* vector = pick(builder_, every(step, first % step), lanes_,
-                             [&](int lane) { return (lane * stride_ + first) / step; });
+  llvm::Value* vector = pick(builder_, every(step, first % step), lanes_, [&](int lane) {
+    return ((is_reversed_ ? lanes_ - 1 - lane : lane) * stride_ + first) / step;
+  });
   return from_memory(builder_, dtype_, {vector});
+}
+
+bool Neighbours::suit(const Place& place, std::int64_t span, const Lanes& lanes) {
+  return place.known_stride() == 1 && !lanes.mask && span > 1 && span <= widest_neighbours && span < lanes.width.lanes;
+}
+
+Neighbours::Neighbours(Builder& builder, const Place& place, std::int64_t span, Width width)
+    : builder_(builder), dtype_(place.dtype), lanes_(width.lanes), last_position_(static_cast<int>(span) - 1) {
+  for (int part = 0; part <= width.parts; ++part) {
+    const int first = part < width.parts ? part * lanes_ : (part - 1) * lanes_ + last_position_;
+    vectors_.push_back(builder.CreateAlignedLoad(stored_type(builder, dtype_, lanes_), place.moved(builder, first).pointer, unaligned));
+  }
+}
+
+Value Neighbours::at(std::int64_t position) const {
+  Vectors parts;
+  for (std::size_t part = 0; part + 1 < vectors_.size(); ++part) {
+    const int overlap = part + 2 < vectors_.size() ? 0 : lanes_ - last_position_;
+    parts.push_back(overlap > 0 && position == last_position_ ? vectors_.back() : pick(builder_, {vectors_[part], vectors_[part + 1]}, lanes_, [&](int lane) {
+      const int element = lane + static_cast<int>(position);
+      return element < lanes_ ? element : element + overlap;
+    }));
+  }
+  return from_memory(builder_, dtype_, parts);
 }
 
 void Stores::add(const Place& place, const std::map<std::int64_t, Value>& fields,

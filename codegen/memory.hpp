@@ -34,6 +34,7 @@ struct Place {
 
 Value load(Builder& builder, const Place& place, const Lanes& lanes);
 
+void prefetch_line(Builder& builder, llvm::Value* pointer);
 /// Asks for as many cache lines as the lanes cover, some bytes further on. It cannot fault.
 void prefetch(Builder& builder, const Place& place, llvm::Value* bytes_ahead, Width width);
 
@@ -44,11 +45,13 @@ Value gather(const Place& place, const Value& offsets);
 void scatter(const Place& place, const std::optional<Value>& offsets, const Value& values, Op op,
              const Lanes& lanes);
 
-/// Each lane's record of a few neighbouring elements, such as the x, y and z of a point. They are
-/// loaded as whole vectors and shuffled apart.
+/// Each lane's record of a few neighbouring elements, such as the x, y and z of a point or one row
+/// of a tile. They are loaded as whole vectors and shuffled apart.
 class Records {
 public:
-  /// Nothing is read past the first `span` elements of the last record. The stride is known.
+  /// Whether records of `span` elements are close together, or else fill vectors evenly.
+  static bool suit(const Place& place, std::int64_t span);
+  /// Nothing is read past the first `span` elements of the last record.
   Records(Builder& builder, const Place& place, std::int64_t span, int lanes);
 
   Value field(std::int64_t position);
@@ -56,14 +59,34 @@ public:
 private:
   using Vectors = std::vector<llvm::Value*>;
 
+  Vectors load_close(const Place& place, std::int64_t span) const;
+  Vectors load_apart(const Place& place) const;
   /// The elements whose positions are `first` modulo `step`, a power of two.
   const Vectors& every(int step, int first);
 
   Builder& builder_;
   DType dtype_;
-  int stride_;
+  int stride_;  // from one record to the next, once they are loaded
   int lanes_;
+  bool is_reversed_;
   std::map<std::pair<int, int>, Vectors> selections_;
+};
+
+/// Vectors at a few consecutive positions, as a stencil reads them. Most such loads would straddle
+/// two cache lines, so only the outermost are loaded, and the others are shuffled out of them.
+class Neighbours {
+public:
+  static bool suit(const Place& place, std::int64_t span, const Lanes& lanes);
+  Neighbours(Builder& builder, const Place& place, std::int64_t span, Width width);
+
+  Value at(std::int64_t position) const;
+
+private:
+  Builder& builder_;
+  DType dtype_;
+  int lanes_;
+  int last_position_;
+  std::vector<llvm::Value*> vectors_;  // the parts at position 0, and the last part at the last position
 };
 
 /// The stores at the end of one step of a loop.

@@ -109,10 +109,11 @@ void run_call(const ir::Call& call, const std::uint64_t* frame) {
 
 }  // namespace
 
-const ir::Machine& machine() {
+ir::Machine& machine() {
   static const codegen::Target& target = codegen::Target::current();
-  static const ir::Machine machine{target.vector_bytes, target.vector_registers,
-                                   target.masked_element_bytes, runtime::cache_bytes()};
+  static ir::Machine machine{target.vector_bytes, target.vector_registers,
+                             target.masked_element_bytes, runtime::cache_sizes().last_level,
+                             runtime::cache_sizes().second_level};
   return machine;
 }
 
@@ -150,11 +151,11 @@ void Plan::run_launch(std::size_t position, std::uint64_t* frame) const {
   const ir::Launch& launch = program_.launches[position];
   if (launch.call) {
     run_call(*launch.call, frame);
- return;
- }
- if (launch.is_feeder) {
- return;
- }
+    return;
+  }
+  if (launch.is_feeder) {
+    return;
+  }
   const Job job(program_, code_, static_cast<int>(position), frame);
   const auto run_task = [&](std::int64_t task) { job.run_task(task); };
   if (launch.is_worth_threads) {
@@ -177,9 +178,9 @@ void Plan::run(std::uint64_t* frame) const {
   for (int launch = 0; launch < std::ssize(code_); ++launch) {
     for (; next != program_.temporaries.end() && next->first_launch == launch; ++next) {
       if (next->is_window) {
- continue;
- }
- live.emplace_back(next->last_launch, runtime::Buffer(next->bytes()));
+        continue;
+      }
+      live.emplace_back(next->last_launch, runtime::Buffer(next->bytes()));
       frame[next->slot] = std::bit_cast<std::uint64_t>(live.back().second.data());
       counters.temporary_bytes += next->bytes();
     }

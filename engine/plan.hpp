@@ -40,8 +40,8 @@ private:
 /// From the cache, or else lowered now. Lowering is quick; only new nests are compiled.
 std::shared_ptr<const Plan> plan_for(const Signature& signature);
 
-/// What code is being generated for.
-const ir::Machine& machine();
+/// What code is being generated for. Tests shrink its caches, to treat small programs as large.
+ir::Machine& machine();
 Counters& thread_counters();
 
 /// Throws the error that a frame reports, if any.

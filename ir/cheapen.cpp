@@ -43,7 +43,7 @@ public:
   explicit Cheapener(const Dataflow& original) : original_(original), original_ranges_(original) {}
 
   Dataflow run() {
-    flow_.rewrite(original_, [&](ExpressionId id, const Operands& operands) {
+    flow_.add_copy(original_, [&](ExpressionId id, const Operands& operands) {
       const Expression& expression = original_.expressions[id];
       std::optional<ExpressionId> result = cheaper_form(expression, operands);
       if (!result) {

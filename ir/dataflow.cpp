@@ -152,30 +152,28 @@ std::vector<ExpressionId> Dataflow::call(const Function& function,
   });
 }
 
-void Dataflow::rewrite(const Dataflow& original, const Rule& rule) {
-  *this = original;
-  expressions.clear();
-  uses.clear();
-  known_expressions_.clear();
-  known_folds_.clear();
-
-  std::vector<ExpressionId> renamed;
+void Dataflow::add_copy(const Dataflow& original, const Rule& rule, const std::function<Location(Location)>& move) {
+  variables = original.variables;
+  chunk = original.chunk;
+  std::vector<ExpressionId> copies;
   const auto rename = [&](std::vector<ExpressionId>& ids) {
-    std::ranges::transform(ids, ids.begin(), [&](ExpressionId id) { return renamed[id]; });
+    std::ranges::transform(ids, ids.begin(), [&](ExpressionId id) { return copies[id]; });
   };
   for (Expression expression : original.expressions) {
-    const auto id = static_cast<ExpressionId>(renamed.size());
+    const auto id = static_cast<ExpressionId>(copies.size());
     rename(expression.operands);
-    renamed.push_back(expression.kind == operation ? rule(id, std::move(expression.operands))
-                                                   : intern(expression, original.uses[id]));
+    if (expression.kind == accumulator || expression.kind == running) {
+      Fold copy = original.folds[expression.source];
+      rename(copy.values);
+      rename(copy.initial);
+      expression.source = find_or_add(copy, folds, known_folds_);
+    } else if (expression.has_address()) {
+      expression.source = locate(move(original.locations[expression.source]));
+    }
+    copies.push_back(expression.kind == operation ? rule(id, std::move(expression.operands)) : intern(expression, original.uses[id]));
   }
-  for (int id = 0; id < std::ssize(folds); ++id) {
-    rename(folds[id].values);
-    rename(folds[id].initial);
-    known_folds_.try_emplace(folds[id], id);
-  }
-  for (Store& store : stores) {
-    store.value = renamed[store.value];
+  for (const Store& store : original.stores) {
+    stores.push_back({locate(move(original.locations[store.location])), copies[store.value], store.loops});
   }
 }
 

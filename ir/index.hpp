@@ -41,6 +41,7 @@ public:
 
   VariableId find_or_add(const Variable& variable);
   VariableId blocks_of(VariableId variable);
+  void resize(VariableId variable, std::int64_t extent) { variables_[variable].extent = extent; }
 
   const Variable& operator[](VariableId variable) const { return variables_[variable]; }
   int size() const { return static_cast<int>(variables_.size()); }

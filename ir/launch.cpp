@@ -57,7 +57,9 @@ void share_out(const Stage& stage, const Work& work, Launch& launch) {
 void extend_lifetimes(int position, const std::vector<Stage>& stages, Program& program) {
   const auto use = [&](int slot) {
     if (const std::optional<int> number = program.temporary_in(slot)) {
-      program.temporaries[*number].last_launch = position;
+      Temporary& temporary = program.temporaries[*number];
+      temporary.first_launch = std::min(temporary.first_launch, position);
+      temporary.last_launch = position;
     }
   };
   std::vector<int> running = program.launches[position].feeders;
@@ -68,6 +70,7 @@ void extend_lifetimes(int position, const std::vector<Stage>& stages, Program& p
     }
   }
   if (const std::optional<Call>& call = stages[position].call) {
+    use(call->result_slot);
     for (const Call::Operand& operand : call->operands) {
       use(operand.slot);
     }
@@ -82,9 +85,9 @@ void add_launches(std::vector<Stage> stages, Specialization specialization, cons
     program.launches.push_back({.call = stage.call,
                                 .finishes_kernel = stage.finishes_kernel,
                                 .writes = stage.writes,
-                                .division = divide(stage, specialization)});
+                                .division = stage.division});
   }
-  link_pipelines(stages, program);
+  link_pipelines(stages, machine, program);
   std::vector<Work> work;
   for (int position = 0; position < std::ssize(stages); ++position) {
     extend_lifetimes(position, stages, program);

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "ir/fuse.hpp"
+#include "ir/jam.hpp"
 #include "ir/launch.hpp"
 #include "ir/cheapen.hpp"
 #include "ir/simplify.hpp"
@@ -17,13 +18,14 @@ namespace {
 // Smaller work than this gets code that suits any shape: it would never repay a compilation.
 constexpr std::int64_t worth_specializing = 4096;
 constexpr std::int64_t longest_constant_extent = 64;
+constexpr std::int64_t longest_unrolled_reduction = 32;
 // Unrolling may always take the code to this size, or to twice what it is without.
 constexpr double affordable_code_size = 1500;
 
 struct Candidate {
   Specialization specialization;
- Program program;  // with its temporaries, and no launches yet
- std::vector<Stage> stages;
+  Program program;  // with its temporaries, and no launches yet
+  std::vector<Stage> stages;
   Estimate estimate;
 };
 
@@ -57,12 +59,12 @@ Memory assign_buffers(const Graph& graph, const Fusion& fusion, Program& program
     memory.slots[graph.outputs[output]] = Graph::output_slot(output);
   }
   program.frame_size = graph.frame_size;
-  for (int launch = 0; launch < std::ssize(fusion.groups); ++launch) {
-    for (const Root& root : fusion.groups[launch]) {
+  for (const std::vector<Root>& roots : fusion.groups) {
+    for (const Root& root : roots) {
       const Node& node = graph.nodes[root.node];
       const auto add = [&](DType dtype, std::int64_t elements) {
         program.temporaries.push_back(
-            {.slot = program.frame_size++, .dtype = dtype, .elements = elements, .reason = fusion.reasons[root.node], .first_launch = launch, .last_launch = launch});
+            {program.frame_size++, dtype, elements, fusion.reasons[root.node]});
       };
       if (memory.slots[root.node] != 0) {
         continue;
@@ -113,15 +115,14 @@ std::optional<Candidate> try_lowering(const Graph& graph, Specialization special
   const auto is_write = [&](NodeId id) { return graph.nodes[id].primitive == Primitive::write; };
   std::vector<int> boxes_done(graph.nodes.size());
   for (const std::vector<Root>& roots : fusion.groups) {
-    Stage& stage = candidate.stages.emplace_back();
     if (graph.nodes[roots[0].node].primitive == Primitive::call) {
-      stage.call = call_of(graph, roots[0].node, memory);
+      candidate.stages.push_back({call_of(graph, roots[0].node, memory)});
       memory.is_filled[roots[0].node] = true;
       continue;
     }
-    stage.flow = cheapen(translate(graph, roots, specialization, memory));
+Stage stage{.flow = cheapen(translate(graph, roots, specialization, memory))};
     stage.finishes_kernel = merges_partials(stage.flow, candidate.program) ||
-        std::ranges::all_of(roots, [&](const Root& root) { return boxes_done[root.node] > 0; });
+std::ranges::all_of(roots, [&](const Root& root) { return boxes_done[root.node] > 0; });
     stage.writes = std::ranges::any_of(roots, is_write, &Root::node);
     stage.precedes_writes = std::ranges::any_of(graph.outputs, [&](NodeId id) {
       return is_write(id) && needs_staging(graph, stage.flow, graph.nodes[id]);
@@ -132,10 +133,11 @@ std::optional<Candidate> try_lowering(const Graph& graph, Specialization special
     for (const Root& root : roots) {
       memory.is_filled[root.node] = ++boxes_done[root.node] == boxes[root.node];
     }
-    stage.schedule = schedule(stage.flow);
-    stage.estimate = vectorize(stage.flow, specialization, machine, stage.schedule);
-    candidate.estimate.instructions += stage.estimate.instructions;
-    candidate.estimate.code_size += stage.estimate.code_size;
+    for (Stage& scheduled : schedule_and_jam(std::move(stage), specialization, machine)) {
+      candidate.estimate.instructions += scheduled.estimate.instructions;
+      candidate.estimate.code_size += scheduled.estimate.code_size;
+      candidate.stages.push_back(std::move(scheduled));
+    }
   }
   return candidate;
 }
@@ -156,6 +158,8 @@ std::set<std::int64_t> unrolling_limits(const Graph& graph) {
         elements *= node.shape[axis];
         if (elements <= widest_shuffled_stride) {
           limits.insert(elements <= 4 ? 4 : widest_shuffled_stride);
+        } else if (elements <= longest_unrolled_reduction && axis >= node.kept_axes()) {
+          limits.insert(longest_unrolled_reduction);
         }
       }
     }

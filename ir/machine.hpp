@@ -12,7 +12,8 @@ struct Machine {
   int vector_registers = 16;
   /// The narrowest element that masked loads and stores handle; 0 where there are none.
   int masked_element_bytes = 0;
-  std::int64_t cache_bytes = 0;
+  std::int64_t cache_bytes = 0;       ///< of the last level
+  std::int64_t core_cache_bytes = 0;  ///< of the second, which a core has to itself
 };
 
 }  // namespace frit::ir

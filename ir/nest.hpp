@@ -39,6 +39,7 @@ struct Expression {
   /// What must be computed first. An accumulator's are the values that its fold takes in.
   std::vector<ExpressionId> operands;
 
+  bool has_address() const { return kind >= Kind::parameter && kind <= Kind::scatter; }
   auto operator<=>(const Expression&) const = default;
 };
 
@@ -138,13 +139,13 @@ struct Nest {
   std::vector<Quantity> extents;  ///< by variable
   /// Each one's offset in bytes, and the variable whose current block it holds, if not all steps.
   std::vector<std::pair<Quantity, std::optional<VariableId>>> scratch_rows;
-  Quantity chunk;  ///< the steps in each task
+  Quantity chunk;           ///< the steps in each task
   Quantity bypasses_cache;  ///< 1 or 0
 
   auto operator<=>(const Nest&) const = default;
 };
 
-using NestFunction = void (*)(const std::int64_t* arguments, std::uint64_t* frame,
-                              void* scratch, std::int64_t task, std::int64_t begin, std::int64_t end);
+using NestFunction = void (*)(const std::int64_t* arguments, std::uint64_t* frame, void* scratch,
+                              std::int64_t task, std::int64_t begin, std::int64_t end);
 
 }  // namespace frit::ir

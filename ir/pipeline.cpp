@@ -7,16 +7,18 @@
 namespace frit::ir {
 namespace {
 
-constexpr std::int64_t least_windowed_bytes = 256 << 10;  // less stays in a core's own cache
-constexpr std::int64_t band_bytes = 16 << 10;             // of each window
+// As parts of a core's own cache: a smaller temporary stays in it whole, and a band of each window.
+constexpr std::int64_t windowed_part = 4;
+constexpr std::int64_t band_part = 64;
 // One step may touch this part of a window's temporary. A launch that reads no more is an edge.
 constexpr double small_share = 0.25;
 constexpr std::int64_t most_step_bytes = 4 << 20;  // a thread keeps its windows for good
 
-bool may_be_window(const Temporary& temporary) {
+bool may_be_window(const Temporary& temporary, const Machine& machine) {
   const Reason reason = temporary.reason;
-  return temporary.bytes() >= least_windowed_bytes && reason != Reason::partial &&
-         reason != Reason::requested && reason != Reason::staged && reason != Reason::routine;
+  return temporary.bytes() >= machine.core_cache_bytes / windowed_part &&
+         reason != Reason::partial && reason != Reason::requested && reason != Reason::staged &&
+         reason != Reason::routine;
 }
 
 double share(const Footprint& print, std::int64_t steps, const Program& program) {
@@ -26,10 +28,9 @@ double share(const Footprint& print, std::int64_t steps, const Program& program)
 
 class Linker {
 public:
-  Linker(const std::vector<Stage>& stages, Program& program) : stages_(stages), program_(program) {
-    for (std::size_t position = 0; position < stages.size(); ++position) {
-      prints_.push_back(footprints(stages[position], program.launches[position].division));
-    }
+  Linker(const std::vector<Stage>& stages, const Machine& machine, Program& program)
+      : stages_(stages), band_bytes_(machine.core_cache_bytes / band_part), program_(program) {
+    std::ranges::transform(stages, std::back_inserter(prints_), footprints);
   }
 
   void run() {
@@ -57,16 +58,18 @@ private:
         rule_out(operand.slot);
       }
     }
-    const Division& division = program_.launches[position].division;
+    const Division& division = stage.division;
     const bool runs_in_bands =
-        !division.loop || (std::ranges::count(stage.schedule.body, Step::Kind::loop, &Step::kind) == 1 &&
-                           stage.schedule.loops[*division.loop].scans.empty());
+        !division.loop ||
+        (std::ranges::count(stage.schedule.body, Step::Kind::loop, &Step::kind) == 1 &&
+         stage.schedule.loops[*division.loop].scans.empty());
     for (const Footprint& print : prints_[position]) {
       if (!program_.is_window(print.slot)) {
         continue;
       }
-      const bool is_local = !print.is_indirect && print.stride >= 0 && share(print, 1, program_) <= small_share &&
-          print.first.size() * itemsize(print.dtype) <= most_step_bytes;
+      const bool is_local = !print.is_indirect && print.stride >= 0 &&
+                            share(print, 1, program_) <= small_share &&
+                            print.first.size() * itemsize(print.dtype) <= most_step_bytes;
       if (!runs_in_bands || !is_local || (print.is_stored && stage.precedes_writes)) {
         rule_out(print.slot);
       }
@@ -97,7 +100,7 @@ private:
       }
       for (const Footprint& print : prints_[position]) {
         if (!print.is_stored && program_.is_window(print.slot) &&
-            share(print, program_.launches[position].division.steps, program_) > small_share) {
+            share(print, stages_[position].division.steps, program_) > small_share) {
           fed[print.slot].insert(readers.begin(), readers.end());
         }
       }
@@ -125,10 +128,11 @@ private:
       }
     }
     launch.feeders.assign(feeders.begin(), feeders.end());
-    launch.band = round_up(divide_up(band_bytes, step_bytes), launch.division.grain);
+    launch.band = round_up(divide_up(band_bytes_, step_bytes), launch.division.grain);
   }
 
   const std::vector<Stage>& stages_;
+  std::int64_t band_bytes_;
   Program& program_;
   std::vector<std::vector<Footprint>> prints_;  // by stage
   std::map<int, std::set<int>> fillers_;        // by slot, the stages that store to it
@@ -136,12 +140,12 @@ private:
 
 }  // namespace
 
-void link_pipelines(const std::vector<Stage>& stages, Program& program) {
+void link_pipelines(const std::vector<Stage>& stages, const Machine& machine, Program& program) {
   for (Temporary& temporary : program.temporaries) {
-    temporary.is_window = may_be_window(temporary);
+    temporary.is_window = may_be_window(temporary, machine);
   }
   if (std::ranges::any_of(program.temporaries, &Temporary::is_window)) {
-    Linker(stages, program).run();
+    Linker(stages, machine, program).run();
   }
 }
 

@@ -11,6 +11,7 @@ namespace {
 // Far enough to cover the latency of memory, and near enough that what arrives is still there.
 constexpr std::int64_t least_bytes_ahead = 2048;
 constexpr std::int64_t most_bytes_ahead = 64 << 10;
+constexpr std::int64_t longest_strip = 512;
 
 /// A load on vectors, and the loops around it, outermost first.
 struct Site {
@@ -33,7 +34,11 @@ public:
       });
       const bool is_reread = std::ranges::any_of(
           sites, [&](const Site& other) { return other.loops.back() != site.loops.back(); });
-      prefetches.push_back({site.loops.back(), site.location, bytes_ahead(site, is_reread)});
+      const std::vector<int> rows = leading_rows(site, sites);
+      for (const int location : rows) {
+        prefetches.push_back(
+            {site.loops.back(), location, bytes_ahead(site, is_reread || rows.size() > 1)});
+      }
     }
     std::ranges::sort(prefetches, {}, &Prefetch::location);
     return prefetches;
@@ -42,6 +47,31 @@ public:
 private:
   std::int64_t stride(int location, int loop) const {
     return flow_.locations[location].element.coefficient(schedule_.loops[loop].variable);
+  }
+
+  /// The site's location, and the other rows that are new at the same step of a jammed loop.
+  std::vector<int> leading_rows(const Site& site, const std::vector<Site>& sites) const {
+    const Affine& leading = flow_.locations[site.location].element;
+    std::int64_t step = 0;
+    for (const int loop : std::span(site.loops).first(site.loops.size() - 1)) {
+      step = std::max(step, stride(site.location, loop));
+    }
+    const VariableId innermost = schedule_.loops[site.loops.back()].variable;
+    const std::int64_t row = flow_.variables[innermost].extent * leading.coefficient(innermost);
+    std::map<std::int64_t, int> by_row{{0, site.location}};
+    for (const Site& other : sites) {
+      const Affine& element = flow_.locations[other.location].element;
+      const std::int64_t behind = leading.offset - element.offset;
+      if (row > widest_shuffled_stride && other.loops == site.loops &&
+          element.terms == leading.terms && behind + row <= step) {
+        by_row.try_emplace(behind / row, other.location);
+      }
+    }
+    std::vector<int> locations;
+    for (const auto& [number, location] : by_row) {
+      locations.push_back(location);
+    }
+    return locations;
   }
 
   bool is_vector(int loop) const { return schedule_.loops[loop].paces[0].lanes > 1; }
@@ -90,8 +120,14 @@ private:
                                      Variable::Role::block_of_rows;
       const int vector =
           *std::ranges::find_if(site.loops, [&](int loop) { return is_vector(loop); });
-      return is_block_near ? round_up(least_bytes_ahead, block)
-                           : schedule_.loops[vector].paces[0].elements() * size;
+      if (is_block_near) {
+        return round_up(least_bytes_ahead, block);
+      }
+      // By the time a long strip is done, the start of the next would have left the cache.
+      const bool is_long =
+          flow_.variables[schedule_.loops[innermost].variable].role == Variable::Role::elements &&
+          flow_.variables[schedule_.loops[innermost].variable].extent > longest_strip;
+      return is_long ? block : schedule_.loops[vector].paces[0].elements() * size;
     }
     for (auto loop = site.loops.rbegin() + 1; is_reread && loop != site.loops.rend(); ++loop) {
       if (const std::int64_t row = stride(site.location, *loop) * size; row > 0) {

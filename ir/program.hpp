@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <limits>
 #include <optional>
 #include <vector>
 
@@ -17,7 +18,7 @@ struct Temporary {
   Reason reason = Reason::inlined;
   /// It never exists whole: each thread holds the part that its current band needs.
   bool is_window = false;
-  int first_launch = 0;
+  int first_launch = std::numeric_limits<int>::max();
   int last_launch = 0;
 
   std::int64_t bytes() const { return elements * itemsize(dtype); }

@@ -95,7 +95,8 @@ Range Footprint::touching(Span span, std::int64_t steps) const {
           std::min((span.high - first.low) / stride + 1, steps)};
 }
 
-std::vector<Footprint> footprints(const Stage& stage, const Division& division) {
+std::vector<Footprint> footprints(const Stage& stage) {
+ const Division& division = stage.division;
   const Variables& variables = stage.flow.variables;
   std::vector<Footprint> found;
   for_each_access(stage.flow, [&](const Location& location, bool is_stored, bool is_indirect) {

@@ -24,20 +24,6 @@ struct Call {
   int result_slot = 0;
 };
 
-/// One loop nest with its schedule, or else one call.
-struct Stage {
-  std::optional<Call> call;
-  Dataflow flow;
-  Schedule schedule;
-  Estimate estimate;
-  /// It completes an earlier stage, as part of its kernel: it merges partial results, or fills
-  /// edges.
-  bool finishes_kernel = false;
-  bool writes = false;  ///< it stores into the destination of a write
-  /// It can fail, or reads what a write changes, so it must be over before any write begins.
-  bool precedes_writes = false;
-};
-
 /// Steps of a loop, from `begin` up to but not including `end`.
 struct Range {
   std::int64_t begin = 0;
@@ -51,6 +37,21 @@ struct Division {
   std::optional<int> loop;
   std::int64_t steps = 1;
   std::int64_t grain = 1;  ///< ranges are best cut at multiples of this
+};
+
+/// One loop nest with its schedule, or else one call.
+struct Stage {
+  std::optional<Call> call;
+  Dataflow flow;
+  Schedule schedule;
+  Estimate estimate;
+  Division division;
+  /// It completes an earlier stage, as part of its kernel: it merges partial results, or fills
+  /// edges.
+  bool finishes_kernel = false;
+  bool writes = false;  ///< it stores into the destination of a write
+  /// It can fail, or reads what a write changes, so it must be over before any write begins.
+  bool precedes_writes = false;
 };
 
 /// The outermost loop that stores, or one inside it if that is short.
@@ -71,7 +72,7 @@ struct Footprint {
   Range touching(Span span, std::int64_t steps) const;
 };
 
-std::vector<Footprint> footprints(const Stage& stage, const Division& division);
+std::vector<Footprint> footprints(const Stage& stage);
 
 /// By slot, about how much memory passes through the cache.
 std::map<int, double> bytes_touched(const Dataflow& flow);

@@ -4,13 +4,11 @@
 #include <cstdlib>
 #include <map>
 
-
 #include "ir/prefetch.hpp"
 
 namespace frit::ir {
 namespace {
 
-constexpr double least_prefetched_bytes = 1 << 20;  // less is likely in a core's own cache
 constexpr std::int64_t widest_neighbourhood = 8;  // of the constant offsets from one stream
 
 class NestMaker {
@@ -61,8 +59,11 @@ public:
     choose_streaming_stores();
     if (specialization_.constant > 1) {
       for (const auto& [loop, location, bytes_ahead] : plan_prefetches(flow_, schedule_)) {
-        if (!is_in_window(location)) {schedule_.loops[loop].prefetches.emplace_back(
-            location, argument(bytes > least_prefetched_bytes ? bytes_ahead : 0));}
+        if (!is_in_window(location)) {
+          schedule_.loops[loop].prefetches.emplace_back(
+              location,
+              argument(bytes > static_cast<double>(machine.core_cache_bytes) ? bytes_ahead : 0));
+        }
       }
     }
     nest_.expressions = flow_.expressions;
@@ -89,24 +90,28 @@ private:
     return specialization_.is_constant(variable);
   }
 
-  bool is_in_window(int location) const { return program_.is_window(flow_.locations[location].slot); }
+  bool is_in_window(int location) const {
+    return program_.is_window(flow_.locations[location].slot);
+  }
 
   /// How far past its stream an address may lie and still be a constant in the code: within one
-  /// step of an interleaved vector, or among a stencil's neighbours.
+  /// step of an interleaved vector, in one row of a tile, or among a stencil's neighbours.
   std::int64_t reach(const Location& location) const {
+    if (specialization_.constant == 1) {
+      return 1;
+    }
     for (const Affine::Term& term : location.element.terms) {
-      if (is_vector_[term.variable] && term.coefficient > 1 && is_constant_stride(term)) {
-        return term.coefficient;
+      if (is_vector_[term.variable] && std::abs(term.coefficient) > 1) {
+        return std::min(std::abs(term.coefficient), widest_shuffled_stride);
       }
     }
-    return specialization_.constant > 1 ? std::max(widest_neighbourhood, specialization_.unrolled)
-                                        : 1;
+    return std::max(widest_neighbourhood, specialization_.unrolled);
   }
 
   bool is_constant_stride(const Affine::Term& term) const {
-    return std::abs(term.coefficient) == 1 ||
-           (is_vector_[term.variable] && term.coefficient > 0 &&
-            term.coefficient <= std::min(widest_shuffled_stride, specialization_.constant));
+    return std::abs(term.coefficient) <=
+           (is_vector_[term.variable] ? std::min(widest_shuffled_stride, specialization_.constant)
+                                      : 1);
   }
 
   void make_streams() {
@@ -166,16 +171,22 @@ private:
   void choose_streaming_stores() {
     for (Loop& loop : schedule_.loops) {
       for (const Step& step : loop.body) {
-        if (step.kind != Step::Kind::store || loop.paces[0].lanes == 1 ||
-            is_constant(loop.variable) || is_loaded_[step.target] || is_in_window(step.target)) {
+        if (step.kind != Step::Kind::store || loop.paces[0].lanes == 1 || is_loaded_[step.target] ||
+            is_in_window(step.target)) {
           continue;
         }
         Stream& stream = nest_.streams[nest_.addresses[step.target].stream];
         const Location& location = flow_.locations[step.target];
+        const std::int64_t step_bytes = stream.span * itemsize(stream.dtype);
+        // A short row has no room to align itself in, so it must be whole lines.
+        const bool is_short = is_constant(loop.variable);
         stream.may_bypass_cache =
             location.element.coefficient(loop.variable) == stream.span &&
-            loop.paces[0].elements() * stream.span * itemsize(stream.dtype) >= 32;
-        if (stream.may_bypass_cache && stream.span == 1 && loop.folds.empty() &&
+            loop.paces[0].elements() * step_bytes >= 32 &&
+            (!is_short ||
+             (flow_.variables[loop.variable].extent * step_bytes % cache_line_bytes == 0 &&
+              flow_.variables[loop.variable].extent % loop.paces[0].lanes == 0));
+        if (stream.may_bypass_cache && !is_short && stream.span == 1 && loop.folds.empty() &&
             loop.scans.empty() && !loop.aligned_address) {
           loop.aligned_address = step.target;
         }
@@ -185,14 +196,14 @@ private:
 
   const Dataflow& flow_;
   Schedule& schedule_;
- const Program& program_;
- Specialization specialization_;
+  const Program& program_;
+  Specialization specialization_;
   std::vector<bool> is_loaded_;  // by location
   std::vector<bool> is_stored_;
   VariableSet is_vector_;
   std::map<Affine::Term, Quantity> strides_;
   Launch& launch_;
- Nest& nest_;
+  Nest& nest_;
 };
 
 }  // namespace

@@ -8,6 +8,8 @@ namespace {
 using Expressions = std::vector<ExpressionId>;
 using Instruction = Function::Instruction;
 
+constexpr std::size_t longest_run = 8;
+
 /// The step of a sum that takes its terms as two factors.
 const std::shared_ptr<const Function>& add_product(DType dtype) {
   const auto make = [](DType of) {
@@ -30,7 +32,10 @@ class ReductionTranslator {
 public:
   /// `steps` holds the operands for each unrolled step.
   ReductionTranslator(Dataflow& flow, const Node& node, std::vector<Expressions> steps)
-      : flow_(flow), reducer_(*node.reducer), steps_(std::move(steps)) {
+      : flow_(flow),
+        reducer_(*node.reducer),
+        steps_(std::move(steps)),
+        row_(std::min<std::size_t>(steps_.size(), node.shape.empty() ? 1 : node.shape.back())) {
     const Monoid& monoid = *reducer_.monoid;
     step_ = {reducer_.monoid, monoid.append && !node.reordered ? &*monoid.append : &monoid.combine};
   }
@@ -60,12 +65,42 @@ public:
   }
 
 private:
-  Expressions fold_block() {
-    Expressions accumulators;
-    for (const Expressions& operands : steps_) {
-      const Expressions next = flow_.call(reducer_.map, operands);
-      accumulators = accumulators.empty() ? next : flow_.call(*step_, join(accumulators, next));
+  /// Combines the unrolled steps in order: short runs within each row by `run`, and then the
+  /// results pairwise. That keeps chains short and sums accurate, and overlapping windows share
+  /// their rows.
+  template <class Run, class Combine>
+  Expressions combine_steps(const Run& run, const Combine& combine) {
+    const auto pairwise = [&](std::vector<Expressions> items) {
+      for (std::size_t distance = 1; distance < items.size(); distance *= 2) {
+        for (std::size_t left = 0; left + distance < items.size(); left += 2 * distance) {
+          items[left] = combine(items[left], items[left + distance]);
+        }
+      }
+      return items[0];
+    };
+    std::vector<Expressions> rows;
+    for (std::size_t row = 0; row < steps_.size(); row += row_) {
+      std::vector<Expressions> runs;
+      for (std::size_t first = row; first < row + row_; first += longest_run) {
+        runs.push_back(run(first, std::min(first + longest_run, row + row_)));
+      }
+      rows.push_back(pairwise(std::move(runs)));
     }
+    return pairwise(std::move(rows));
+  }
+
+  Expressions fold_block() {
+    const auto combine = [&](const Expressions& left, const Expressions& right) {
+      return flow_.call(*step_, join(left, right));
+    };
+    const auto run = [&](std::size_t first, std::size_t end) {
+      Expressions result = flow_.call(reducer_.map, steps_[first]);
+      while (++first < end) {
+        result = combine(result, flow_.call(reducer_.map, steps_[first]));
+      }
+      return result;
+    };
+    const Expressions accumulators = combine_steps(run, combine);
     return inner_ ? flow_.fold({*inner_, reducer_.monoid, step_, accumulators}, block_)
                   : accumulators;
   }
@@ -127,12 +162,19 @@ private:
   }
 
   ExpressionId sum(const Expressions& terms, DType dtype) {
-    ExpressionId total = terms[0];
-    for (const ExpressionId term : std::span(terms).subspan(1)) {
-      const auto product = factors(term);
-      total = product ? flow_.apply(Op::multiply_add, dtype, join(*product, {total}))
-                      : flow_.apply(Op::add, dtype, {total, term});
-    }
+    const auto add = [&](const Expressions& left, const Expressions& right) {
+      return Expressions{flow_.apply(Op::add, dtype, join(left, right))};
+    };
+    const auto run = [&](std::size_t first, std::size_t end) {
+      Expressions result{terms[first]};
+      while (++first < end) {
+        const auto product = factors(terms[first]);
+        result = product ? Expressions{flow_.apply(Op::multiply_add, dtype, join(*product, result))}
+                         : add(result, {terms[first]});
+      }
+      return result;
+    };
+    const ExpressionId total = combine_steps(run, add)[0];
     if (!inner_) {
       return total;
     }
@@ -146,6 +188,7 @@ private:
   Dataflow& flow_;
   const Reducer& reducer_;
   std::vector<Expressions> steps_;
+  std::size_t row_;  // the steps along the last axis
   std::shared_ptr<const Function> step_;
   std::optional<VariableId> inner_;
   std::optional<VariableId> block_;

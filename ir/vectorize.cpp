@@ -1,6 +1,7 @@
 #include "ir/vectorize.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdlib>
 #include <limits>
@@ -121,6 +122,18 @@ private:
     });
   }
 
+  /// The loads that move with this one and lie near it, itself included: one row of a tile.
+  std::int64_t loads_beside(const Step& step) const {
+    const Location& own = *accessed(step);
+    return is_indirect(flow_.expressions[step.expression])
+               ? 1
+               : std::ranges::count_if(flow_.locations, [&](const Location& other) {
+                   return other.slot == own.slot && other.element.terms == own.element.terms &&
+                          std::abs(other.element.offset - own.element.offset) <
+                              widest_shuffled_stride;
+                 });
+  }
+
   double access_cost(const Step& step, Vector vector) const {
     const std::int64_t stride = lane_stride(step, vector.variable);
     const double whole = registers(accessed(step)->dtype, vector.lanes);
@@ -131,10 +144,18 @@ private:
       return stride == 1 ? whole : 2 * whole;
     }
     const double one_by_one = 2.0 * vector.lanes;
-    const bool shuffles = stride > 0 &&
-                          stride <= std::min(widest_shuffled_stride, specialization_.constant) &&
-                          (step.kind != Step::Kind::store || stores_beside(step) == stride);
-    return shuffles ? std::min(one_by_one, whole * static_cast<double>(stride + 1)) : one_by_one;
+    const std::int64_t distance = std::abs(stride);
+    const std::int64_t widest = std::min(widest_shuffled_stride, specialization_.constant);
+    if (step.kind == Step::Kind::store && (stride < 0 || stores_beside(step) != stride)) {
+      return one_by_one;
+    }
+    if (distance <= widest) {
+      return std::min(one_by_one, whole * static_cast<double>(distance + 1));
+    }
+    const auto row = static_cast<unsigned>(
+        step.kind == Step::Kind::store ? 1 : std::min(loads_beside(step), widest));
+    return row > 1 && std::has_single_bit(row) ? one_by_one / row + whole * std::log2(row)
+                                               : one_by_one;
   }
 
   double cost(const Step& step, Vector vector) const {

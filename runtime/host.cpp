@@ -54,21 +54,23 @@ int usable_cpus() {
   return static_cast<int>(std::clamp<std::int64_t>(cpus, 1, cpu_quota()));
 }
 
-std::int64_t cache_bytes() {
-  // sysconf adds up the caches of a whole socket; this is the one that a core can use.
-  static const std::int64_t bytes = [] {
-    std::int64_t largest = 0;
-    for (int level = 0;; ++level) {
-      std::ifstream size("/sys/devices/system/cpu/cpu0/cache/index" + std::to_string(level) +
-                         "/size");
+CacheSizes cache_sizes() {
+  // sysconf adds up the caches of a whole socket.
+  static const CacheSizes sizes = [] {
+    CacheSizes found{512 << 10, 16 << 20};
+    for (int index = 0;; ++index) {
+      const std::string folder = "/sys/devices/system/cpu/cpu0/cache/index" + std::to_string(index);
+      int level = 0;
       std::int64_t kilobytes = 0;
-      if (!(size >> kilobytes)) {
-        return largest > 0 ? largest : std::int64_t{16} << 20;
+      if (!(std::ifstream(folder + "/level") >> level &&
+            std::ifstream(folder + "/size") >> kilobytes)) {
+        return found;
       }
-      largest = std::max(largest, kilobytes * 1024);
+      found.second_level = level == 2 ? kilobytes * 1024 : found.second_level;
+      found.last_level = kilobytes * 1024;
     }
   }();
-  return bytes;
+  return sizes;
 }
 
 std::int64_t physical_memory_bytes() {

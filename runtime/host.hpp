@@ -7,8 +7,12 @@ namespace frit::runtime {
 /// The CPUs that this process may use, given its affinity and its container's quota.
 int usable_cpus();
 
-/// The size of the last level of cache.
-std::int64_t cache_bytes();
+struct CacheSizes {
+  std::int64_t second_level = 0;
+  std::int64_t last_level = 0;
+};
+/// In bytes, as one core sees them.
+CacheSizes cache_sizes();
 
 std::int64_t physical_memory_bytes();
 

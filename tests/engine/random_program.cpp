@@ -71,7 +71,8 @@ RandomProgram::RandomProgram(unsigned seed) : generator_(seed) {
         &RandomProgram::random_reduction, &RandomProgram::random_reduction,
         &RandomProgram::random_reduction, &RandomProgram::random_join,
         &RandomProgram::random_join,      &RandomProgram::random_gather,
-        &RandomProgram::random_scan};
+        &RandomProgram::random_scan,      &RandomProgram::random_stencil,
+        &RandomProgram::random_stencil};
     values_.push_back((this->*steps_by_weight[below(steps_by_weight.size())])(x));
   }
 }
@@ -180,14 +181,14 @@ Tensor RandomProgram::random_map(const Tensor& x) {
   }
 }
 
-Tensor RandomProgram::window(Tensor x, const Shape& shape) {
+Tensor RandomProgram::window(Tensor x, const Shape& shape, bool may_flip) {
   std::vector<Index> indices;
   for (int axis = 0; axis < shape.size(); ++axis) {
     const int first = below(x.shape(axis) - shape[axis] + 1);
     indices.emplace_back(slice(first, first + shape[axis]));
   }
   x = index(std::move(x), indices);
-  return x.ndim() > 0 && below(4) == 0 ? flip(x, below(x.ndim())) : x;
+  return may_flip && x.ndim() > 0 && below(4) == 0 ? flip(x, below(x.ndim())) : x;
 }
 
 Tensor RandomProgram::random_view(const Tensor& x) {
@@ -196,20 +197,31 @@ Tensor RandomProgram::random_view(const Tensor& x) {
   }
   const int axis = below(x.ndim());
   std::vector<Index> indices(axis, Slice{});
-  switch (below(7)) {
+  switch (below(5)) {
     case 0: return swapaxes(x, axis, below(x.ndim()));
     case 1: return reshape(x, {x.shape(axis), -1});
     case 2: return expand_dims(x, axis);
     case 3: indices.emplace_back(below(x.shape(axis))); break;
-    case 4: indices.emplace_back(slice(_, _, std::array{-1, 2, -3}[below(3)])); break;
-    default: {
-      // A stencil.
-      Shape shape = x.shape();
-      shape[axis] = std::max<std::int64_t>(shape[axis] - 2, 1);
-      return tamed(window(x, shape) + window(x, shape));
-    }
+    default: indices.emplace_back(slice(_, _, std::array{-1, 2, -3}[below(3)]));
   }
   return index(x, indices);
+}
+
+Tensor RandomProgram::random_stencil(const Tensor& x) {
+  // A costly stage that is read at several offsets gets a buffer.
+  Tensor stage = below(2) == 0 ? x : tamed(sqrt(abs(x)) / 0.3);
+  if (stage.ndim() > 0 && stage.ndim() < 3 && below(3) == 0) {
+    stage = pad(stage, 1, below(2) == 0 ? PadMode::edge : PadMode::constant);
+  }
+  Shape shape = stage.shape();
+  for (std::int64_t& extent : shape) {
+    extent = std::max<std::int64_t>(extent - below(3), 1);
+  }
+  Tensor total = window(stage, shape, below(8) == 0);
+  for (int more = 1 + below(4); more > 0; --more) {
+    total = total + window(stage, shape, false);
+  }
+  return tamed(total);
 }
 
 Tensor RandomProgram::random_join(const Tensor& x) {

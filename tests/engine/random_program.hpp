@@ -18,7 +18,7 @@ public:
   /// The last few values computed.
   std::vector<Tensor> outputs();
   /// A view of `x` with a shape that is no larger, somewhere in it and perhaps flipped.
-  Tensor window(Tensor x, const Shape& shape);
+  Tensor window(Tensor x, const Shape& shape, bool may_flip = true);
   int below(std::int64_t bound);
   /// Positions along an axis of the extent, some of them negative.
   Tensor random_indices(const Shape& shape, std::int64_t extent);
@@ -31,6 +31,7 @@ private:
   Tensor partner_for(const Tensor& x);
   Tensor random_map(const Tensor& x);
   Tensor random_view(const Tensor& x);
+  Tensor random_stencil(const Tensor& x);
   Tensor random_reduction(const Tensor& x);
   Tensor random_join(const Tensor& x);
   Tensor random_gather(const Tensor& x);

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "engine/evaluate.hpp"
+#include "engine/plan.hpp"
 #include "engine/primitives.hpp"
 #include "random_program.hpp"
 #include "support.hpp"
@@ -32,6 +33,22 @@ bool are_equal(const Tensor& a, const Tensor& b) {
   });
 }
 
+/// While it lives, small programs are lowered as large ones are: into windows, past the cache.
+class TinyCaches {
+public:
+  explicit TinyCaches(bool is_wanted) {
+    if (is_wanted) {
+      engine::machine().cache_bytes = 8192;
+      engine::machine().core_cache_bytes = 1024;
+    }
+  }
+  TinyCaches(const TinyCaches&) = delete;
+  ~TinyCaches() { engine::machine() = real_; }
+
+private:
+  ir::Machine real_ = engine::machine();
+};
+
 }  // namespace
 
 TEST_CASE("random programs agree with the reference interpreter") {
@@ -39,6 +56,7 @@ TEST_CASE("random programs agree with the reference interpreter") {
   for (unsigned seed = first; seed < last; ++seed) {
     CAPTURE(seed);
     const ThreadCount threads(1 + static_cast<int>(seed % 3));
+    const TinyCaches caches(seed % 2 == 1);
     const std::vector<Tensor> outputs = RandomProgram(seed).outputs();
     std::vector<Tensor> expected;
     std::ranges::transform(outputs, std::back_inserter(expected), engine::interpret);
@@ -54,6 +72,7 @@ TEST_CASE("random assignments into an input see its old values, and change nothi
   const auto [first, last] = seeds(300);
   for (unsigned seed = first; seed < last; ++seed) {
     CAPTURE(seed);
+    const TinyCaches caches(seed % 4 < 2);
     RandomProgram program(seed + 1'000'000);
     std::vector<Tensor> values = program.outputs();
     const Tensor input = program.inputs()[0];

@@ -14,7 +14,7 @@
 namespace frit::ir {
 namespace {
 
-constexpr Machine avx2{32, 16, 4, 16 << 20};
+constexpr Machine avx2{32, 16, 4, 16 << 20, 512 << 10};
 
 /// Writes a float64 graph with one output, which is the last node.
 struct Writer {
