@@ -1,7 +1,5 @@
 #include "codegen/accumulators.hpp"
 
-#include <llvm/Analysis/VectorUtils.h>
-
 #include "codegen/arithmetic.hpp"
 #include "codegen/lanes.hpp"
 #include "codegen/operations.hpp"
@@ -45,6 +43,33 @@ Tuple scan_within_parts(const ir::Monoid& monoid, Tuple elements) {
   return elements;
 }
 
+/// Combines the first half of each `group` of elements with its second, which halves their number.
+Tuple combine_halves(const ir::Monoid& monoid, const Tuple& elements, int group) {
+  Builder& builder = *elements[0].builder;
+  const Width width = elements[0].width();
+  const Tuple start = start_of(builder, monoid, {width.lanes});
+  const int lanes = width.parts == 1 ? width.lanes / 2 : width.lanes;
+  const int half = group / 2;
+  std::array<Tuple, 2> sides;
+  for (int side = 0; side < 2; ++side) {
+    llvm::SmallVector<int, 64> mask;
+    for (int lane = 0; lane < lanes; ++lane) {
+      mask.push_back(lane / half * group + lane % half + side * half);
+    }
+    for (std::size_t which = 0; which < elements.size(); ++which) {
+      auto parts = elements[which].parts;
+      parts.push_back(start[which].parts[0]);
+      Value& picked = sides[side].emplace_back(Value{&builder, elements[which].dtype, {}});
+      for (int part = 0; part < width.parts; part += 2) {
+        picked.parts.push_back(
+            lanes == 1 ? builder.CreateExtractElement(parts[part], side)
+                       : builder.CreateShuffleVector(parts[part], parts[part + 1], mask));
+      }
+    }
+  }
+  return call(monoid.combine, sides[0], sides[1]);
+}
+
 }  // namespace
 
 Tuple start_of(Builder& builder, const ir::Monoid& monoid, Width width) {
@@ -84,28 +109,21 @@ Tuple narrow(const ir::Monoid& monoid, Tuple accumulators, int lanes) {
 }
 
 Tuple combine_in_order(const ir::Monoid& monoid, Tuple elements) {
-  Builder& builder = *elements[0].builder;
-  for (Width width = elements[0].width(); width != Width{}; width = elements[0].width()) {
-    // Each round combines every element with its neighbour, which halves their number.
-    const Tuple start = start_of(builder, monoid, {width.lanes});
-    const int lanes = width.parts == 1 ? width.lanes / 2 : width.lanes;
-    std::array<Tuple, 2> sides;
-    for (std::size_t which = 0; which < elements.size(); ++which) {
-      auto parts = elements[which].parts;
-      parts.push_back(start[which].parts[0]);
-      for (int side = 0; side < 2; ++side) {
-        Value& picked = sides[side].emplace_back(Value{&builder, elements[which].dtype, {}});
-        for (int part = 0; part < width.parts; part += 2) {
-          picked.parts.push_back(
-              lanes == 1 ? builder.CreateExtractElement(parts[part], side)
-                         : builder.CreateShuffleVector(parts[part], parts[part + 1],
-                                                       llvm::createStrideMask(side, 2, lanes)));
-        }
-      }
-    }
-    elements = call(monoid.combine, sides[0], sides[1]);
+  while (elements[0].width() != Width{}) {
+    elements = combine_halves(monoid, elements, 2);
   }
   return elements;
+}
+
+Tuple narrow_each(const ir::Monoid& monoid, Tuple accumulators) {
+  const Width width = accumulators[0].width();
+  for (int group = width.lanes; group > 1; group /= 2) {
+    accumulators = combine_halves(monoid, accumulators, group);
+  }
+  for (Value& value : accumulators) {
+    value = regroup(value, {width.parts});
+  }
+  return accumulators;
 }
 
 Tuple scan_lanes(const ir::Monoid& monoid, const Tuple& elements, Tuple& carry) {

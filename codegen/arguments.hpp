@@ -16,7 +16,9 @@ struct Scope {
   std::optional<ir::VariableId> vector_variable;
   ir::VariableId innermost = ir::Variables::task;
   std::vector<llvm::Value*> positions;  // by stream: a pointer, or for an index a number
-  std::map<int, Tuple> scans;           // by fold, the accumulators before this step
+  Value live_lanes;                     // how many of the lanes are not masked
+  std::optional<Value> row;    // the lane of an outer loop that an inner one is running for
+  std::map<int, Tuple> scans;  // by fold, the accumulators before this step
 };
 
 /// What a nest's function is given, and the addresses that follow from it.

@@ -3,6 +3,8 @@
 #include <llvm/IR/Module.h>
 
 #include <map>
+#include <ranges>
+#include <set>
 
 #include "codegen/accumulators.hpp"
 #include "codegen/arithmetic.hpp"
@@ -46,6 +48,9 @@ private:
     const auto& [offset, block] = nest_.scratch_rows[step.target];
     Value position = expressions_.counters[scope.innermost].position;
     position = block ? position - expressions_.counters[*block].position : position;
+    if (scope.row) {
+      position = position + *scope.row * arguments_.quantity(nest_.extents[scope.innermost]);
+    }
     const Place row{builder_.CreatePtrAdd(arguments_.scratch(), arguments_.word(offset)),
                     nest_.expressions[step.expression].dtype, builder_.getInt64(1)};
     if (is_along_lanes) {
@@ -81,7 +86,15 @@ private:
           expressions_.values[step.expression] = load(builder_, place, lanes);
           break;
         }
-        case Step::Kind::loop: emit_loop(nest_.loops[step.target], scope); break;
+        case Step::Kind::loop: {
+          const Loop& loop = nest_.loops[step.target];
+          if (scope.vector_variable && loop.paces[0].lanes > 1) {
+            emit_lane_by_lane(loop, scope);
+          } else {
+            emit_loop(loop, scope, 1);
+          }
+          break;
+        }
       }
     }
     Stores stores(builder_, scope.lanes);
@@ -171,9 +184,11 @@ private:
           if (pace.lanes > 1) {
             scope.vector_variable = loop.variable;
             scope.lanes = {{pace.lanes, pace.parts}};
+            scope.live_lanes = builder_.constant(std::int64_t{pace.elements()});
           }
           if (pace.masked) {
-            const Value left = convert(end - progress.position, int32);
+            scope.live_lanes = earlier(scope.live_lanes, end - progress.position);
+            const Value left = convert(scope.live_lanes, int32);
             scope.lanes.mask = lane_numbers(builder_, int32, scope.lanes.width) <
                                builder_.splat(left, scope.lanes.width);
           }
@@ -253,7 +268,8 @@ private:
     builder_.SetInsertPoint(done);
   }
 
-  void emit_loop(const Loop& loop, const Scope& scope) {
+  /// Its folds end with `last_lanes` accumulators each, if they can keep them apart.
+  void emit_loop(const Loop& loop, const Scope& scope, int last_lanes) {
     const auto [begin, end] = range_of(loop);
     expressions_.counters[loop.variable].begin =
         loop.is_divided ? arguments_.task() * arguments_.quantity(nest_.chunk) : begin;
@@ -285,8 +301,9 @@ private:
     for (std::size_t next = 1; next <= loop.paces.size(); ++next) {
       progress =
           emit_pace(loop, loop.paces[next - 1], scope, {progress.position, carried_by(loop)}, end);
-      const int lanes = next < loop.paces.size() ? loop.paces[next].lanes : 1;
+      const bool is_last = next == loop.paces.size();
       for_each_carried(loop, progress.carried, [&](int id, Tuple after, bool is_scan) {
+        const int lanes = !is_last ? loop.paces[next].lanes : is_scan ? 1 : last_lanes;
         for (Value& state : after) {
           state = is_vector && is_scan ? regroup(state, {lanes}) : state;
         }
@@ -294,6 +311,70 @@ private:
         expressions_.accumulators[id] =
             has_lanes ? narrow(*nest_.folds[id].monoid, after, lanes) : after;
       });
+    }
+  }
+
+  /// The values from outside a loop that it uses, and that differ from lane to lane.
+  std::map<ir::ExpressionId, Tray> inputs_of(const Loop& loop) const {
+    std::set<ir::ExpressionId> used;
+    for (const int fold : loop.folds) {
+      used.insert(nest_.folds[fold].values.begin(), nest_.folds[fold].values.end());
+    }
+    for (const Step& step : std::views::reverse(loop.body)) {
+      used.insert(step.expression);
+      if (step.kind == Step::Kind::compute || step.kind == Step::Kind::reload) {
+        used.erase(step.expression);
+      }
+      if (step.kind == Step::Kind::compute) {
+        const std::vector<ir::ExpressionId>& operands = nest_.expressions[step.expression].operands;
+        used.insert(operands.begin(), operands.end());
+      }
+    }
+    std::map<ir::ExpressionId, Tray> inputs;
+    for (const ir::ExpressionId id : used) {
+      if (expressions_.values[id].width() != Width{}) {
+        inputs.emplace(id, expressions_.values[id]);
+      }
+    }
+    return inputs;
+  }
+
+  /// A loop on vectors inside another runs for each of the outer lanes in turn: a short row at a
+  /// time. The accumulators of all those rows are then narrowed together.
+  void emit_lane_by_lane(const Loop& loop, const Scope& scope) {
+    const int rows = scope.lanes.width.lanes;
+    const int lanes = loop.paces.back().lanes;
+    const std::map<ir::ExpressionId, Tray> inputs = inputs_of(loop);
+    const Tuple outside = expressions_.values;
+    std::map<int, std::vector<Tray>> results;  // by fold
+    count_up({builder_.constant(std::int64_t{0})}, scope.live_lanes, 1, 1,
+             [&](const Progress& lane) {
+               Scope row{.innermost = *scope.vector_variable,
+                         .positions = scope.positions,
+                         .row = lane.position};
+               arguments_.advance_streams(row, *scope.vector_variable, lane.position);
+               for (const auto& [id, tray] : inputs) {
+                 expressions_.values[id] = tray.take(lane.position);
+               }
+               emit_loop(loop, row, lanes);
+               for (const int id : loop.folds) {
+                 for (const Value& state : expressions_.accumulators[id]) {
+                   results[id]
+                       .emplace_back(builder_, state.dtype, rows, state.width().lanes)
+                       .put(lane.position, state);
+                 }
+               }
+               return Tuple();
+             });
+    expressions_.values = outside;
+    for (const auto& [id, trays] : results) {
+      const ir::Monoid& monoid = *nest_.folds[id].monoid;
+      const bool has_lanes = monoid.commutative && lanes > 1;
+      Tuple all;
+      for (const Tray& tray : trays) {
+        all.push_back(tray.all(has_lanes ? Width{lanes, rows} : Width{rows}));
+      }
+      expressions_.accumulators[id] = has_lanes ? narrow_each(monoid, all) : all;
     }
   }
 

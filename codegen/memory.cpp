@@ -17,6 +17,8 @@ using Vectors = std::vector<llvm::Value*>;
 
 // Borrowed memory need not be aligned, even to its elements.
 constexpr llvm::Align unaligned;
+// Beyond this many, the shuffles take longer than the loads that they replace.
+constexpr std::int64_t widest_neighbours = 3;
 
 llvm::Type* stored_type(Builder& builder, DType dtype, int lanes = 1) {
   return builder.type(dtype == bool_ ? uint8 : dtype, lanes);
@@ -304,14 +306,19 @@ Value Records::field(std::int64_t position) {
 }
 
 bool Neighbours::suit(const Place& place, std::int64_t span, const Lanes& lanes) {
-  return place.known_stride() == 1 && !lanes.mask && span > 1 && span <= widest_neighbours && span < lanes.width.lanes;
+  return place.known_stride() == 1 && !lanes.mask && span > 1 && span <= widest_neighbours &&
+         span < lanes.width.lanes;
 }
 
 Neighbours::Neighbours(Builder& builder, const Place& place, std::int64_t span, Width width)
-    : builder_(builder), dtype_(place.dtype), lanes_(width.lanes), last_position_(static_cast<int>(span) - 1) {
+    : builder_(builder),
+      dtype_(place.dtype),
+      lanes_(width.lanes),
+      last_position_(static_cast<int>(span) - 1) {
   for (int part = 0; part <= width.parts; ++part) {
     const int first = part < width.parts ? part * lanes_ : (part - 1) * lanes_ + last_position_;
-    vectors_.push_back(builder.CreateAlignedLoad(stored_type(builder, dtype_, lanes_), place.moved(builder, first).pointer, unaligned));
+    vectors_.push_back(builder.CreateAlignedLoad(stored_type(builder, dtype_, lanes_),
+                                                 place.moved(builder, first).pointer, unaligned));
   }
 }
 
@@ -319,12 +326,38 @@ Value Neighbours::at(std::int64_t position) const {
   Vectors parts;
   for (std::size_t part = 0; part + 1 < vectors_.size(); ++part) {
     const int overlap = part + 2 < vectors_.size() ? 0 : lanes_ - last_position_;
-    parts.push_back(overlap > 0 && position == last_position_ ? vectors_.back() : pick(builder_, {vectors_[part], vectors_[part + 1]}, lanes_, [&](int lane) {
-      const int element = lane + static_cast<int>(position);
-      return element < lanes_ ? element : element + overlap;
-    }));
+    parts.push_back(
+        overlap > 0 && position == last_position_
+            ? vectors_.back()
+            : pick(builder_, {vectors_[part], vectors_[part + 1]}, lanes_, [&](int lane) {
+                const int element = lane + static_cast<int>(position);
+                return element < lanes_ ? element : element + overlap;
+              }));
   }
   return from_memory(builder_, dtype_, parts);
+}
+
+Tray::Tray(Builder& builder, DType dtype, int lanes, int each)
+    : builder_(builder),
+      place_{builder.stack_slot(llvm::ArrayType::get(
+                 stored_type(builder, dtype, each > 1 ? each : lanes), each > 1 ? lanes : 1)),
+             dtype, builder.getInt64(1)} {}
+
+Tray::Tray(const Value& value) : Tray(*value.builder, value.dtype, value.width().elements()) {
+  put(builder_.constant(std::int64_t{0}), value);
+}
+
+Value Tray::take(const Value& lane) const {
+  return load(builder_, place_.moved(builder_, lane.parts[0]), {});
+}
+
+void Tray::put(const Value& lane, const Value& value) const {
+  Stores(builder_, {value.width()})
+      .add(place_.moved(builder_, (lane * value.width().elements()).parts[0]), {{0, value}}, false);
+}
+
+Value Tray::all(Width width) const {
+  return load(builder_, place_, {width});
 }
 
 void Stores::add(const Place& place, const std::map<std::int64_t, Value>& fields,

@@ -86,7 +86,27 @@ private:
   DType dtype_;
   int lanes_;
   int last_position_;
-  std::vector<llvm::Value*> vectors_;  // the parts at position 0, and the last part at the last position
+  std::vector<llvm::Value*>
+      vectors_;  // the parts at position 0, and the last part at the last position
+};
+
+/// Stack memory with room for a value for each lane, through which values pass between a loop on
+/// vectors and one that takes its lanes in turn.
+class Tray {
+public:
+  /// For `lanes` values that each have `each` elements.
+  Tray(Builder& builder, DType dtype, int lanes, int each = 1);
+  /// With an element of the value for each lane.
+  explicit Tray(const Value& value);
+
+  Value take(const Value& lane) const;
+  void put(const Value& lane, const Value& value) const;
+  /// Every lane's value, one after another.
+  Value all(Width width) const;
+
+private:
+  Builder& builder_;
+  Place place_;
 };
 
 /// The stores at the end of one step of a loop.

@@ -88,6 +88,7 @@ struct Pace {
   auto operator<=>(const Pace&) const = default;
 };
 
+/// A loop on vectors inside another runs for each of the outer loop's lanes in turn.
 struct Loop {
   VariableId variable = 0;
   /// It covers the current block of this variable, and not its whole extent.

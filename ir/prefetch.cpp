@@ -36,8 +36,8 @@ public:
           sites, [&](const Site& other) { return other.loops.back() != site.loops.back(); });
       const std::vector<int> rows = leading_rows(site, sites);
       for (const int location : rows) {
-        prefetches.push_back(
-            {site.loops.back(), location, bytes_ahead(site, is_reread || rows.size() > 1)});
+        prefetches.push_back({site.loops.back(), location,
+                              bytes_ahead(site, is_reread || rows.size() > 1), is_reread});
       }
     }
     std::ranges::sort(prefetches, {}, &Prefetch::location);
@@ -76,15 +76,33 @@ private:
 
   bool is_vector(int loop) const { return schedule_.loops[loop].paces[0].lanes > 1; }
 
+  /// The innermost of the loops that is on vectors.
+  std::optional<int> vector_loop(const std::vector<int>& loops) const {
+    const auto found =
+        std::find_if(loops.rbegin(), loops.rend(), [&](int loop) { return is_vector(loop); });
+    return found == loops.rend() ? std::nullopt : std::optional(*found);
+  }
+
+  /// Whether each lane loads from a row of its own, along which an outer loop moves a line at a
+  /// time.
+  bool is_tile(int location, const std::vector<int>& loops) const {
+    return is_vector(loops.back()) && stride(location, loops.back()) > widest_shuffled_stride &&
+           std::ranges::any_of(loops, [&](int loop) {
+             return stride(location, loop) * itemsize(flow_.locations[location].dtype) >=
+                        cache_line_bytes / 2 &&
+                    stride(location, loop) <= widest_shuffled_stride;
+           });
+  }
+
   bool is_streamed(int location, const std::vector<int>& loops) const {
-    const auto vector = std::ranges::find_if(loops, [&](int loop) { return is_vector(loop); });
-    if (vector == loops.end() || stride(location, *vector) < 1 ||
+    const std::optional<int> vector = vector_loop(loops);
+    if (!vector || stride(location, *vector) < 1 ||
         stride(location, *vector) > widest_shuffled_stride) {
-      return false;
+      return vector && is_tile(location, loops);
     }
     // What stays put as the outermost loop runs is in cache already, and so is a sliding window.
     const VariableId outermost = schedule_.loops[loops[0]].variable;
-    return (vector + 1 == loops.end() || stride(location, loops.back()) > widest_shuffled_stride) &&
+    return (vector == loops.back() || stride(location, loops.back()) > widest_shuffled_stride) &&
            std::ranges::any_of(loops, [&](int loop) {
              return stride(location, loop) != 0 &&
                     (loop == loops[0] || schedule_.loops[loop].within == outermost);
@@ -112,14 +130,16 @@ private:
   std::int64_t bytes_ahead(const Site& site, bool is_reread) const {
     const std::int64_t size = itemsize(flow_.locations[site.location].dtype);
     const int innermost = site.loops.back();
+    if (is_tile(site.location, site.loops)) {
+      return cache_line_bytes;
+    }
     if (!is_vector(innermost)) {
       // A strip of columns: fetch the next block of rows, or if rows are long the next strip.
       const std::int64_t block = stride(site.location, innermost) * size * block_steps;
       const bool is_block_near = schedule_.loops[innermost].within && block <= most_bytes_ahead &&
                                  flow_.variables[schedule_.loops[innermost].variable].role ==
                                      Variable::Role::block_of_rows;
-      const int vector =
-          *std::ranges::find_if(site.loops, [&](int loop) { return is_vector(loop); });
+      const int vector = vector_loop(site.loops).value_or(innermost);
       if (is_block_near) {
         return round_up(least_bytes_ahead, block);
       }
@@ -130,7 +150,9 @@ private:
       return is_long ? block : schedule_.loops[vector].paces[0].elements() * size;
     }
     for (auto loop = site.loops.rbegin() + 1; is_reread && loop != site.loops.rend(); ++loop) {
-      if (const std::int64_t row = stride(site.location, *loop) * size; row > 0) {
+      const std::int64_t row =
+          stride(site.location, *loop) * size * schedule_.loops[*loop].paces[0].elements();
+      if (row > 0) {
         return row <= most_bytes_ahead ? round_up(least_bytes_ahead, row) : least_bytes_ahead;
       }
     }

@@ -11,6 +11,7 @@ struct Prefetch {
   int loop = 0;
   int location = 0;
   std::int64_t bytes_ahead = 0;
+  bool is_reread = false;  ///< another pass loads the same buffer
 };
 
 /// Hardware prefetchers lose track of several streams at once, of strips of columns, and of a row's

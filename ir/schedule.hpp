@@ -11,7 +11,8 @@ struct ScratchRow {
   ExpressionId expression = 0;
   VariableId variable = 0;
   std::optional<VariableId> block;  ///< it holds just the current block of this variable
-  int width = 1;  ///< the elements at each step, where an outer loop is on vectors
+  int width = 1;                  ///< the elements at each step, where an outer loop is on vectors
+  bool is_for_each_lane = false;  ///< those are whole rows, one after another
 };
 
 /// Loops around a dataflow's expressions. Steps name its locations as their addresses.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <limits>
 #include <map>
 
 #include "ir/prefetch.hpp"
@@ -48,23 +49,19 @@ public:
     }
     for (const ScratchRow& row : schedule_.scratch_rows) {
       nest_.scratch_rows.emplace_back(argument(launch_.scratch_bytes), row.block);
-      std::int64_t steps = row.block ? 0 : flow_.variables[row.variable].extent;
+      const std::int64_t extent = flow_.variables[row.variable].extent;
+      std::int64_t steps = row.block ? 0 : extent;
       for (const Loop& loop : schedule_.loops) {
         steps = loop.variable == row.block ? std::max(steps, loop.block) : steps;
       }
+      steps = row.is_for_each_lane ? extent : steps;
       launch_.scratch_bytes += round_up(
           steps * row.width * itemsize(flow_.expressions[row.expression].dtype), cache_line_bytes);
     }
     make_streams();
     choose_streaming_stores();
     if (specialization_.constant > 1) {
-      for (const auto& [loop, location, bytes_ahead] : plan_prefetches(flow_, schedule_)) {
-        if (!is_in_window(location)) {
-          schedule_.loops[loop].prefetches.emplace_back(
-              location,
-              argument(bytes > static_cast<double>(machine.core_cache_bytes) ? bytes_ahead : 0));
-        }
-      }
+      add_prefetches(bytes, machine);
     }
     nest_.expressions = flow_.expressions;
     nest_.folds = flow_.folds;
@@ -90,6 +87,22 @@ private:
     return specialization_.is_constant(variable);
   }
 
+  /// From the last level of cache, prefetching pays only where it overlaps a pass over the same
+  /// row.
+  void add_prefetches(double bytes, const Machine& machine) {
+    const std::vector<Prefetch> prefetches = plan_prefetches(flow_, schedule_);
+    const std::int64_t least = std::ranges::any_of(prefetches, &Prefetch::is_reread)
+                                   ? machine.core_cache_bytes
+                                   : machine.cache_bytes / 2;
+    for (const Prefetch& prefetch : prefetches) {
+      if (!is_in_window(prefetch.location)) {
+        schedule_.loops[prefetch.loop].prefetches.emplace_back(
+            prefetch.location,
+            argument(bytes > static_cast<double>(least) ? prefetch.bytes_ahead : 0));
+      }
+    }
+  }
+
   bool is_in_window(int location) const {
     return program_.is_window(flow_.locations[location].slot);
   }
@@ -100,12 +113,15 @@ private:
     if (specialization_.constant == 1) {
       return 1;
     }
+    std::int64_t least = std::numeric_limits<std::int64_t>::max();
     for (const Affine::Term& term : location.element.terms) {
       if (is_vector_[term.variable] && std::abs(term.coefficient) > 1) {
-        return std::min(std::abs(term.coefficient), widest_shuffled_stride);
+        least = std::min({least, std::abs(term.coefficient), widest_shuffled_stride});
       }
     }
-    return std::max(widest_neighbourhood, specialization_.unrolled);
+    return least <= widest_shuffled_stride
+               ? least
+               : std::max(widest_neighbourhood, specialization_.unrolled);
   }
 
   bool is_constant_stride(const Affine::Term& term) const {
@@ -186,8 +202,8 @@ private:
             (!is_short ||
              (flow_.variables[loop.variable].extent * step_bytes % cache_line_bytes == 0 &&
               flow_.variables[loop.variable].extent % loop.paces[0].lanes == 0));
-        if (stream.may_bypass_cache && !is_short && stream.span == 1 && loop.folds.empty() &&
-            loop.scans.empty() && !loop.aligned_address) {
+        if (stream.may_bypass_cache && !is_short && loop.paces.size() > 1 && stream.span == 1 &&
+            loop.folds.empty() && loop.scans.empty() && !loop.aligned_address) {
           loop.aligned_address = step.target;
         }
       }

@@ -11,6 +11,9 @@ namespace {
 
 // An extent that is passed at run time is taken to be this, so that choices do not depend on it.
 constexpr std::int64_t nominal_extent = 1024;
+// Or if it is that of a row no longer than this, it is taken to be half as long.
+constexpr std::int64_t short_row = 256;
+constexpr int most_rows_together = 16;
 // More lanes than a register holds of the widest type must be this much cheaper to be chosen.
 constexpr double wider_margin = 0.85;
 // Vectors in flight multiply the code, and so the time to compile it. They stop at this size.
@@ -22,6 +25,7 @@ constexpr int most_parts = 4;
 struct Vector {
   VariableId variable = Variables::task;
   int lanes = 1;
+  bool keeps_inner_vectors = true;  // loops inside it that are on vectors stay so
 };
 
 /// What lies inside a loop and varies with it.
@@ -67,8 +71,16 @@ private:
     }
     const bool is_known = !is_nominal_ || (variable.extent <= specialization_.constant &&
                                            variable.role != Variable::Role::chunks);
-    return static_cast<double>(divide_up(is_known ? variable.extent : nominal_extent, lanes));
+    const std::int64_t nominal = is_short_row(variable) ? short_row / 2 : nominal_extent;
+    return static_cast<double>(divide_up(is_known ? variable.extent : nominal, lanes));
   }
+
+  bool is_short_row(const Variable& variable) const {
+    return specialization_.constant > 1 && variable.extent <= short_row && variable.around.any() &&
+           variable.role == Variable::Role::elements;
+  }
+
+  static bool is_vector(const Loop& loop) { return loop.paces[0].lanes > 1; }
 
   int registers(DType dtype, int lanes) const {
     return static_cast<int>(
@@ -161,7 +173,11 @@ private:
   double cost(const Step& step, Vector vector) const {
     if (step.kind == Step::Kind::loop) {
       const Loop& loop = schedule_.loops[step.target];
-      return cost(loop, vector.lanes > 1 ? vector : Vector{loop.variable, loop.paces[0].lanes});
+      const Vector own{loop.variable, loop.paces[0].lanes};
+      if (vector.lanes > 1 && vector.keeps_inner_vectors && is_vector(loop)) {
+        return vector.lanes * cost(loop, own, true);
+      }
+      return cost(loop, vector.lanes > 1 ? vector : own);
     }
     if (accessed(step) != nullptr) {
       return access_cost(step, vector);
@@ -177,10 +193,10 @@ private:
         divide_up(std::int64_t{lanes} * widest_bytes(expression), machine_.vector_bytes));
   }
 
-  double cost(const Loop& loop, Vector vector) const {
-    const bool is_vector = loop.variable == vector.variable && vector.lanes > 1;
+  double cost(const Loop& loop, Vector vector, bool is_one_of_several_rows = false) const {
+    const bool is_on_vectors = loop.variable == vector.variable && vector.lanes > 1;
     double each_step = 1;
-    double afterwards = 0;
+    double afterwards = is_one_of_several_rows ? 2 : 0;
     for (const Step& step : loop.body) {
       each_step += cost(step, vector);
     }
@@ -189,8 +205,12 @@ private:
       each_step += fold.step->cost() * registers(fold.monoid->start[0].dtype(), vector.lanes);
       // Merging lanes is a chain of dependent steps, each of which takes several cycles.
       const double merging =
-          is_vector ? std::log2(vector.lanes) * (fold.monoid->combine.cost() + 1) : 0;
-      afterwards += fold.monoid->commutative ? 4 * merging : 0;
+          is_on_vectors ? std::log2(vector.lanes) * (fold.monoid->combine.cost() + 1) : 0;
+      const double merging_together =
+          fold.monoid->combine.cost() + 4.0 * static_cast<double>(fold.monoid->start.size());
+      afterwards += !fold.monoid->commutative ? 0
+                    : is_one_of_several_rows  ? merging_together
+                                              : 4 * merging;
       each_step += fold.monoid->commutative ? 0 : merging;
     }
     for (const int id : loop.scans) {
@@ -198,14 +218,16 @@ private:
       const Monoid& prefix = monoid.brief ? *monoid.brief : monoid;
       // Each step waits for the one before.
       each_step += monoid.combine.cost() + dependent_step_cost;
-      each_step += is_vector ? std::log2(vector.lanes) * (prefix.combine.cost() +
-                                                          static_cast<double>(prefix.start.size()))
-                             : 0;
+      each_step += is_on_vectors
+                       ? std::log2(vector.lanes) *
+                             (prefix.combine.cost() + static_cast<double>(prefix.start.size()))
+                       : 0;
     }
-    return steps_of(loop, is_vector ? vector.lanes : 1) * each_step + afterwards;
+    return steps_of(loop, is_on_vectors ? vector.lanes : 1) * each_step + afterwards;
   }
 
-  void survey(const Loop& loop, VariableId variable, Contents& contents) const {
+  void survey(const Loop& loop, Vector vector, Contents& contents) const {
+    const VariableId variable = vector.variable;
     int accumulators = 0;
     for (const int id : loop.folds) {
       const Fold& fold = flow_.folds[id];
@@ -221,7 +243,10 @@ private:
     }
     for (const Step& step : loop.body) {
       if (step.kind == Step::Kind::loop) {
-        survey(schedule_.loops[step.target], variable, contents);
+        const Loop& inner = schedule_.loops[step.target];
+        Contents apart;
+        survey(inner, vector, vector.keeps_inner_vectors && is_vector(inner) ? apart : contents);
+        contents.is_legal &= apart.is_legal;
         continue;
       }
       const Expression& expression = flow_.expressions[step.expression];
@@ -250,51 +275,101 @@ private:
         choose(schedule_.loops[step.target]);
       }
     }
-    Contents contents;
-    survey(loop, loop.variable, contents);
-    const Variable& variable = flow_.variables[loop.variable];
-    if (contents.is_legal && variable.role != Variable::Role::blocks &&
-        variable.role != Variable::Role::chunks) {
-      double least = cost(loop, {});
-      int best = 1;
-      const int natural = machine_.vector_bytes / contents.widest_bytes;
-      const int most =
-          std::min(machine_.vector_bytes / contents.narrowest_access_bytes, 4 * natural);
-      for (int lanes = natural; lanes == natural || lanes <= most; lanes *= 2) {
-        const double candidate = cost(loop, {loop.variable, lanes});
-        if (candidate < least * (best == 1 ? 1 : wider_margin)) {
-          least = candidate;
-          best = lanes;
-        }
-      }
-      if (best > 1) {
-        loop.paces = paces(variable, contents, best);
-        clear_inside(loop, loop.paces[0].elements());
-      }
+    const Variable::Role role = flow_.variables[loop.variable].role;
+    if (role != Variable::Role::blocks && role != Variable::Role::chunks) {
+      choose_own(loop);
     }
     size_block(loop);
   }
 
+  void choose_own(Loop& loop) {
+    Vector best{loop.variable, 1};
+    double least = cost(loop, {});
+    const auto consider = [&](Vector candidate, double margin) {
+      const double instructions = cost(loop, candidate);
+      if (instructions < least * margin) {
+        least = instructions;
+        best = candidate;
+      }
+    };
+    Contents outer;
+    if (has_short_rows(loop).value_or(false)) {
+      survey(loop, best, outer);
+      if (outer.is_legal) {
+        consider({loop.variable,
+                  std::min(machine_.vector_bytes / outer.widest_bytes, most_rows_together)},
+                 wider_margin);
+      }
+    }
+    Contents all;
+    survey(loop, {loop.variable, 1, false}, all);
+    const int natural = machine_.vector_bytes / all.widest_bytes;
+    const int most = std::min(machine_.vector_bytes / all.narrowest_access_bytes, 4 * natural);
+    for (int lanes = natural; all.is_legal && (lanes == natural || lanes <= most); lanes *= 2) {
+      consider({loop.variable, lanes, false}, best.keeps_inner_vectors ? 1 : wider_margin);
+    }
+
+    if (best.lanes == 1) {
+      return;
+    }
+    if (!best.keeps_inner_vectors) {
+      loop.paces = paces(flow_.variables[loop.variable], all, best.lanes);
+    } else if (can_mask(outer)) {
+      loop.paces = {{best.lanes, 1, true}};
+    } else {
+      loop.paces = {{best.lanes}, {}};
+    }
+    arrange_inside(loop, loop.paces[0].elements(), best.keeps_inner_vectors);
+  }
+
+  /// Whether the loops on vectors inside this one can each run for several of its steps in turn.
+  /// Nothing, if there are none.
+  std::optional<bool> has_short_rows(const Loop& outer) const {
+    std::optional<bool> all;
+    for (const Step& step : outer.body) {
+      if (step.kind != Step::Kind::loop) {
+        continue;
+      }
+      const Loop& inner = schedule_.loops[step.target];
+      const auto has = [&](Step::Kind kind) {
+        return std::ranges::count(inner.body, kind, &Step::kind) > 0;
+      };
+      std::optional<bool> suits = has_short_rows(inner);
+      if (is_vector(inner)) {
+        suits = is_short_row(flow_.variables[inner.variable]) && inner.scans.empty() &&
+                !has(Step::Kind::loop);
+      } else if (has(Step::Kind::spill) || has(Step::Kind::reload)) {
+        suits = false;
+      }
+      all = suits ? std::optional(*suits && all.value_or(true)) : all;
+    }
+    return all;
+  }
+
+  bool can_mask(const Contents& contents) const {
+    return contents.is_dense && machine_.masked_element_bytes > 0 &&
+           machine_.masked_element_bytes <= contents.narrowest_access_bytes;
+  }
+
   std::vector<Pace> paces(const Variable& variable, const Contents& contents, int lanes) const {
     const int per_value = std::max(1, lanes * contents.widest_bytes / machine_.vector_bytes);
-    const bool can_mask = contents.is_dense && machine_.masked_element_bytes > 0 &&
-                          machine_.masked_element_bytes <= contents.narrowest_access_bytes;
+    const bool is_masked = can_mask(contents);
     int parts = contents.is_dense ? most_parts / per_value : 1;
     while (parts > 1 &&
            (parts * per_value * contents.size > unrolled_size ||
             parts * per_value * contents.accumulators > machine_.vector_registers * 5 / 8)) {
       parts /= 2;
     }
-    const Pace last = can_mask ? Pace{lanes, 1, true} : Pace{};
+    const Pace last = is_masked ? Pace{lanes, 1, true} : Pace{};
 
     if (!specialization_.is_constant(variable)) {
-      if (parts > 1 && !can_mask) {
+      if (parts > 1 && !is_masked) {
         return {{lanes, parts}, {lanes}, last};
       }
       return {{lanes, parts}, last};
     }
     const auto vectors = static_cast<int>(divide_up(variable.extent, lanes));
-    if (can_mask && vectors <= parts) {
+    if (is_masked && vectors <= parts) {
       return {{lanes, vectors, variable.extent % lanes != 0}};
     }
     std::vector<Pace> result;
@@ -308,20 +383,21 @@ private:
     return result;
   }
 
-  /// Takes the loops inside a vector loop off vectors. Each of their steps is `width` elements.
-  void clear_inside(const Loop& outer, int width) {
+  /// Has the loops inside a vector loop serve `width` of its steps.
+  void arrange_inside(const Loop& outer, int width, bool keeps_vectors) {
     for (const Step& step : outer.body) {
       if (step.kind != Step::Kind::loop) {
         continue;
       }
       Loop& inner = schedule_.loops[step.target];
-      inner.paces = {Pace{}};
+      inner.paces = keeps_vectors ? inner.paces : std::vector{Pace{}};
       for (const Step& inner_step : inner.body) {
         if (inner_step.kind == Step::Kind::spill) {
           schedule_.scratch_rows[inner_step.target].width = width;
+          schedule_.scratch_rows[inner_step.target].is_for_each_lane = keeps_vectors;
         }
       }
-      clear_inside(inner, width);
+      arrange_inside(inner, width, keeps_vectors);
       size_block(inner);
     }
   }

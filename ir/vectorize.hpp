@@ -15,8 +15,8 @@ struct Estimate {
   double code_size = 0;     ///< in instructions
 };
 
-/// Puts at most one loop of each nesting on vectors, whichever costs least, and sets its paces and
-/// the size of each block.
+/// Puts on vectors whichever loop of each nesting costs least, or both the loop over short rows and
+/// those along them. Sets their paces, and the size of each block.
 Estimate vectorize(const Dataflow& flow, Specialization specialization, const Machine& machine,
                    Schedule& schedule);
 
