@@ -152,7 +152,8 @@ std::vector<ExpressionId> Dataflow::call(const Function& function,
   });
 }
 
-void Dataflow::add_copy(const Dataflow& original, const Rule& rule, const std::function<Location(Location)>& move) {
+void Dataflow::add_copy(const Dataflow& original, const Rule& rule,
+                        const std::function<Location(Location)>& move) {
   variables = original.variables;
   chunk = original.chunk;
   std::vector<ExpressionId> copies;
@@ -170,10 +171,12 @@ void Dataflow::add_copy(const Dataflow& original, const Rule& rule, const std::f
     } else if (expression.has_address()) {
       expression.source = locate(move(original.locations[expression.source]));
     }
-    copies.push_back(expression.kind == operation ? rule(id, std::move(expression.operands)) : intern(expression, original.uses[id]));
+    copies.push_back(expression.kind == operation ? rule(id, std::move(expression.operands))
+                                                  : intern(expression, original.uses[id]));
   }
   for (const Store& store : original.stores) {
-    stores.push_back({locate(move(original.locations[store.location])), copies[store.value], store.loops});
+    stores.push_back(
+        {locate(move(original.locations[store.location])), copies[store.value], store.loops});
   }
 }
 

@@ -55,12 +55,13 @@ public:
   std::vector<ExpressionId> scan(const Fold& fold);
   std::vector<ExpressionId> call(const Function& function, std::vector<ExpressionId> arguments);
 
-/// Gives the expression that takes the place of an operation, from its number in the original and
+  /// Gives the expression that takes the place of an operation, from its number in the original and
   /// what has taken the place of its operands.
   using Rule = std::function<ExpressionId(ExpressionId, std::vector<ExpressionId>)>;
   /// Adds all of a dataflow over the same variables. A rule writes the operations, and `move`
   /// changes the locations.
-  void add_copy(const Dataflow& original, const Rule& rule, const std::function<Location(Location)>& move = std::identity());
+  void add_copy(const Dataflow& original, const Rule& rule,
+                const std::function<Location(Location)>& move = std::identity());
 
 private:
   VariableSet uses_of(const std::vector<ExpressionId>& operands) const;

@@ -117,7 +117,7 @@ private:
   void arrange(Stage& stage) const {
     stage.schedule = schedule(stage.flow);
     stage.estimate = vectorize(stage.flow, specialization_, machine_, stage.schedule);
- stage.division = divide(stage, specialization_);
+    stage.division = divide(stage, specialization_);
   }
 
   Stage with(Dataflow flow) const {
@@ -154,7 +154,8 @@ private:
       last.schedule = stages[0].schedule;
       last.division = stages[0].division;
       if (last.division.loop) {
-        last.division.steps = last.flow.variables[last.schedule.loops[*last.division.loop].variable].extent;
+        last.division.steps =
+            last.flow.variables[last.schedule.loops[*last.division.loop].variable].extent;
       }
       last.estimate.instructions = stages[0].estimate.instructions / static_cast<double>(steps);
     } else if (flow.folds.empty()) {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <set>
 
+#include "ir/cheapen.hpp"
 #include "ir/fuse.hpp"
 #include "ir/jam.hpp"
 #include "ir/launch.hpp"
-#include "ir/cheapen.hpp"
 #include "ir/simplify.hpp"
 #include "ir/split.hpp"
 #include "ir/translate.hpp"
@@ -120,9 +120,10 @@ std::optional<Candidate> try_lowering(const Graph& graph, Specialization special
       memory.is_filled[roots[0].node] = true;
       continue;
     }
-Stage stage{.flow = cheapen(translate(graph, roots, specialization, memory))};
-    stage.finishes_kernel = merges_partials(stage.flow, candidate.program) ||
-std::ranges::all_of(roots, [&](const Root& root) { return boxes_done[root.node] > 0; });
+    Stage stage{.flow = cheapen(translate(graph, roots, specialization, memory))};
+    stage.finishes_kernel =
+        merges_partials(stage.flow, candidate.program) ||
+        std::ranges::all_of(roots, [&](const Root& root) { return boxes_done[root.node] > 0; });
     stage.writes = std::ranges::any_of(roots, is_write, &Root::node);
     stage.precedes_writes = std::ranges::any_of(graph.outputs, [&](NodeId id) {
       return is_write(id) && needs_staging(graph, stage.flow, graph.nodes[id]);

@@ -63,7 +63,7 @@ public:
       : wide_(wide), ranges_(ranges), used_bytes_(used_bytes(wide)) {}
 
   Dataflow run() && {
-    flow_.rewrite(wide_, [&](ExpressionId id, std::vector<ExpressionId> operands) {
+    flow_.add_copy(wide_, [&](ExpressionId id, std::vector<ExpressionId> operands) {
       const Expression& expression = wide_.expressions[id];
       const std::optional<DType> narrow = narrower_dtype(id, operands);
       if (!narrow) {
