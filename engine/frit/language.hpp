@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <iosfwd>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include <frit/screen.hpp>
 #include <frit/tensor.hpp>
 
 namespace frit {
@@ -18,11 +21,16 @@ inline constexpr std::size_t max_program_bytes = std::size_t{4} << 20;
 
 struct InterpreterOptions {
   bool json = false;  ///< `timeit` prints JSON
+  /// What the output is shown on. It is asked before each picture, since a terminal can be resized.
+  std::function<Screen()> screen = [] { return Screen(); };
 };
 
 struct RunOptions {
   std::string name = "<program>";  ///< what error messages call the text
   bool print_last = false;         ///< print a final expression, unless it is None
+  /// As at a prompt: show each expression outside a block, with an array's shape and dtype, and
+  /// name it `_`.
+  bool echo = false;
 };
 
 /// Runs programs in frit's language, a subset of Python with NumPy's names. Variables last from one
@@ -35,13 +43,20 @@ public:
   Interpreter& operator=(Interpreter&&) noexcept;
   ~Interpreter();
 
-  /// Throws an `Error` that shows the line, a caret and the cause.
+  /// Throws an `Error` that shows the line, a caret and the cause. Under a `Watch`, it may throw
+  /// `Interrupted`.
   void run(std::string_view program, const RunOptions& options = {});
 
   /// Binds a variable. A bare number stays weak.
   void set(const std::string& name, Operand value);
   /// A variable that holds a tensor, a number or nested lists of them.
   Tensor get(const std::string& name) const;
+
+  /// For completion: the names that can follow a dotted name such as `np.random` or `x`, in order.
+  /// With an empty one, those that can stand alone.
+  std::vector<std::string> names_in(std::string_view path) const;
+  /// The strings that can index what a dotted name holds.
+  std::vector<std::string> keys_in(std::string_view path) const;
 
 private:
   std::unique_ptr<language::Evaluator> evaluator_;

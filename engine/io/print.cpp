@@ -9,6 +9,7 @@
 #include <frit/evaluation.hpp>
 #include <frit/io.hpp>
 
+#include "engine/evaluate.hpp"
 #include "engine/io/number_text.hpp"
 #include "ir/error.hpp"
 
@@ -42,12 +43,17 @@ std::vector<Tensor> corners_of(const Tensor& x) {
       }
     }
   }
-  if (!x.is_evaluated()) {
+  const engine::Cell& cell = *engine::Handle::cell(x);
+  if (cell.is_traced || (corners.size() == 1 && cell.bytes() <= x.nbytes())) {
+    eval(x);  // keeps what is shown in full, and refuses what is traced
+  } else if (!x.is_evaluated()) {
     // Evaluating a view would compute all that it looks into, and a cast makes it an array apart.
+    std::vector<std::shared_ptr<engine::Cell>> cells;
     for (Tensor& corner : corners) {
       corner = astype(std::move(corner), x.dtype());
+      cells.push_back(engine::Handle::cell(corner));
     }
-    eval(corners);
+    engine::evaluate_exactly(cells);  // showing an array again is no reason to store it
   }
   return corners;
 }
@@ -168,7 +174,7 @@ std::ostream& operator<<(std::ostream& stream, const Tensor& x) {
   return stream << to_string(x);
 }
 
-std::string io::repr(const Tensor& x) {
+std::string io::repr(const Tensor& x, Facts wanted) {
   const DType dtype = x.dtype();
   if (x.is_scalar()) {
     const std::string text = to_string(x);
@@ -181,10 +187,10 @@ std::string io::repr(const Tensor& x) {
 
   // What the elements do not reveal.
   std::string facts;
-  if (x.size() > most_shown_in_full || (x.size() == 0 && x.ndim() > 1)) {
+  if (wanted == Facts::all || x.size() > most_shown_in_full || (x.size() == 0 && x.ndim() > 1)) {
     facts = "shape=" + to_string(x.shape());
   }
-  if (x.size() == 0 ||
+  if (wanted == Facts::all || x.size() == 0 ||
       (dtype != float64 && dtype != complex128 && dtype != int64 && dtype != bool_)) {
     facts += fmt::format("{}dtype={}", facts.empty() ? "" : ", ", name(dtype));
   }

@@ -1,8 +1,10 @@
 #include "engine/language/convert.hpp"
+#include "engine/language/dict.hpp"
 #include "engine/language/evaluator.hpp"
 #include "engine/language/iteration.hpp"
 #include "engine/language/operators.hpp"
 #include "engine/language/subscript.hpp"
+#include "engine/language/templates.hpp"
 #include "ir/error.hpp"
 
 namespace frit::language {
@@ -18,6 +20,21 @@ Value relate(const Comparison::Link& link, Value left, Value right) {
     case Comparison::Test::order: break;
   }
   return compare(link.op, std::move(left), std::move(right));
+}
+
+/// `**named` in a call.
+void spread(const Value& named, Arguments& arguments, Values& keys) {
+  const Dict* dict = named.get<Dict>();
+  if (dict == nullptr) {
+    refuse_type(named, "a dict after **");
+  }
+  for (const Dict::Entry& entry : dict->entries()) {
+    const std::string* keyword = keys.emplace_back(entry[0]).get<std::string>();
+    if (keyword == nullptr) {
+      refuse_type(entry[0], "a string as a keyword");
+    }
+    arguments.keywords.emplace_back(*keyword, entry[1]);
+  }
 }
 
 }  // namespace
@@ -116,6 +133,30 @@ Value Evaluator::value_of(const Display& node, Frame& frame) {
   return sequence_of(evaluate_items(node.items, frame), node.is_tuple);
 }
 
+Value Evaluator::value_of(const Mapping& node, Frame& frame) {
+  Dict dict;
+  for (Value& entry : to<Values>(evaluate(*node.pairs, frame))) {
+    Values pair = to<Values>(std::move(entry));
+    dict.set(std::move(pair[0]), std::move(pair[1]));
+  }
+  return share(std::move(dict));
+}
+
+Value Evaluator::value_of(const Formatted& node, Frame& frame) {
+  std::string text;
+  for (const Formatted::Part& part : node.parts) {
+    text += part.text;
+    if (part.value) {
+      const Value value = evaluate(*part.value, frame);
+      text += frame.at(part.value->span, [&] {
+        return filled_field(value, part.conversion, to<std::string>(evaluate(*part.spec, frame)));
+      });
+    }
+    check_length(std::ssize(text));
+  }
+  return text;
+}
+
 Value Evaluator::value_of(const Starred& /*node*/, Frame& /*frame*/) {
   fail("a star may only stand in a list, a tuple or a call");
 }
@@ -167,8 +208,14 @@ Value Evaluator::value_of(const Attribute& node, Frame& frame) {
 Value Evaluator::value_of(const Call& node, Frame& frame) {
   Value callee = evaluate(*node.callee, frame);
   Arguments arguments{evaluate_items(node.positional, frame)};
+  Values spread_keys;  // which the keywords are views of
   for (const Call::Keyword& keyword : node.keywords) {
-    arguments.keywords.emplace_back(keyword.name, evaluate(*keyword.value, frame));
+    Value value = evaluate(*keyword.value, frame);
+    if (keyword.name.empty()) {
+      spread(value, arguments, spread_keys);
+    } else {
+      arguments.keywords.emplace_back(keyword.name, std::move(value));
+    }
   }
   try {
     return call(std::move(callee), std::move(arguments));

@@ -3,6 +3,7 @@
 #include <frit/creation.hpp>
 #include <frit/watch.hpp>
 
+#include "engine/io/print.hpp"
 #include "engine/language/library.hpp"
 #include "engine/language/limits.hpp"
 #include "engine/language/text.hpp"
@@ -23,21 +24,30 @@ Value construct(DType dtype, Arguments arguments) {
   return converted.ndim() == 0 ? scalar(converted) : std::move(converted);
 }
 
+std::string echo_of(const Value& result) {
+  const Tensor* tensor = result.get<Tensor>();
+  return tensor != nullptr ? io::repr(*tensor, io::Facts::all) : repr(result);
+}
+
 }  // namespace
 
-void Evaluator::run(const syntax::Definition& program, bool print_last) {
+void Evaluator::run(const syntax::Definition& program, const RunOptions& options) {
   call_depth_ = 0;
   stack_start_ = stack_position();
   Frame frame{*program.source, Values(program.slot_count)};
-  const std::span body(program.body);
-  const auto* last = body.empty() ? nullptr : std::get_if<syntax::Assign>(&body.back().node);
-  if (!print_last || last == nullptr || !last->targets.empty()) {
-    execute(body, frame);
-    return;
-  }
-  execute(body.first(body.size() - 1), frame);
-  if (const Value result = evaluate(*last->value, frame); !result.is<None>()) {
-    frame.at(body.back().span, [&] { print(str(result) + "\n"); });
+  for (const syntax::Statement& statement : program.body) {
+    const auto* bare = std::get_if<syntax::Assign>(&statement.node);
+    const bool is_shown =
+        options.echo || (options.print_last && &statement == &program.body.back());
+    if (!is_shown || bare == nullptr || !bare->targets.empty()) {
+      execute({&statement, 1}, frame);
+    } else if (Value result = evaluate(*bare->value, frame); !result.is<None>()) {
+      frame.at(statement.span,
+               [&] { print((options.echo ? echo_of(result) : str(result)) + "\n"); });
+      if (options.echo) {
+        globals_["_"] = std::move(result);
+      }
+    }
   }
 }
 
@@ -147,7 +157,7 @@ Value Evaluator::builtin_named(const syntax::Name& name) {
   }
   std::vector<std::string_view> known;
   for (const Globals::Variable& global : globals_.all()) {
-    if (!global.value.is<Unbound>()) {
+    if (global.is_visible()) {
       known.push_back(global.name);
     }
   }

@@ -19,11 +19,12 @@ namespace frit::language {
 class Evaluator {
 public:
   Evaluator(std::ostream& output, InterpreterOptions options)
-      : output_(output), options_(options) {}
+      : output_(output), options_(std::move(options)) {}
 
-  /// Runs a resolved program. With `print_last`, a final expression is printed unless it is None.
-  void run(const syntax::Definition& program, bool print_last);
+  /// Runs a resolved program.
+  void run(const syntax::Definition& program, const RunOptions& options);
   Value call(Value callee, Arguments arguments);
+  Value attribute(Value object, const std::string& name);
   /// Fails if the text cannot be written.
   void print(std::string_view text, bool flush = false);
 
@@ -51,7 +52,6 @@ private:
 
   Value call_closure(const Closure& closure, Arguments arguments);
   Value call_builtin(const Builtin& function, Arguments arguments);
-  Value attribute(Value object, const std::string& name);
   Value& variable(const syntax::Name& name, Frame& frame);
   Value builtin_named(const syntax::Name& name);
 
@@ -70,6 +70,8 @@ private:
   Value value_of(const syntax::ShortCircuit& node, Frame& frame);
   Value value_of(const syntax::Conditional& node, Frame& frame);
   Value value_of(const syntax::Display& node, Frame& frame);
+  Value value_of(const syntax::Mapping& node, Frame& frame);
+  Value value_of(const syntax::Formatted& node, Frame& frame);
   Value value_of(const syntax::Starred& node, Frame& frame);
   Value value_of(const syntax::Comprehension& node, Frame& frame);
   Value value_of(const syntax::Bounds& node, Frame& frame);

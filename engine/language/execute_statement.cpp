@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "engine/language/dict.hpp"
 #include "engine/language/evaluator.hpp"
 #include "engine/language/iteration.hpp"
 #include "engine/language/library.hpp"
@@ -125,6 +126,14 @@ Flow Evaluator::perform(const Update& node, Frame& frame) {
 }
 
 Flow Evaluator::perform(const Delete& node, Frame& frame) {
+  if (const auto* subscript = std::get_if<Subscript>(&node.target->node)) {
+    const Value container = evaluate(*subscript->container, frame);
+    if (!container.is<Dict>()) {
+      refuse_type(container, "a dict to delete from");
+    }
+    container.get<Dict>()->remove(evaluate(*subscript->key, frame));
+    return Flow::onward;
+  }
   const Name& name = std::get<Name>(node.target->node);
   if (std::exchange(variable(name, frame), {}).is<Unbound>()) {
     fail("there is no variable '{}' to delete", name.identifier);

@@ -15,6 +15,9 @@ public:
     std::string name;
     Value value;
     Value builtin;  ///< what the name means while `value` is unbound, once it has been looked up
+
+    /// Whether it is bound, and a program can spell its name.
+    bool is_visible() const { return !value.is<Unbound>() && !name.starts_with('<'); }
   };
 
   int slot(const std::string& name) {

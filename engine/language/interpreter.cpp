@@ -10,8 +10,30 @@ namespace frit {
 
 using namespace language;
 
+namespace {
+
+/// The first token of the last line that is not indented.
+std::string_view last_statement_start(const std::vector<Token>& tokens) {
+  std::string_view start;
+  int depth = 0;
+  bool is_line_start = true;
+  for (const Token& token : tokens) {
+    if (token.kind == TokenKind::indent || token.kind == TokenKind::dedent) {
+      depth += token.kind == TokenKind::indent ? 1 : -1;
+      continue;
+    }
+    if (is_line_start && depth == 0 && token.kind != TokenKind::end) {
+      start = token.text;
+    }
+    is_line_start = token.kind == TokenKind::newline;
+  }
+  return start;
+}
+
+}  // namespace
+
 Interpreter::Interpreter(std::ostream& output, InterpreterOptions options)
-    : evaluator_(std::make_unique<Evaluator>(output, options)) {}
+    : evaluator_(std::make_unique<Evaluator>(output, std::move(options))) {}
 Interpreter::Interpreter(Interpreter&&) noexcept = default;
 Interpreter& Interpreter::operator=(Interpreter&&) noexcept = default;
 Interpreter::~Interpreter() = default;
@@ -24,7 +46,7 @@ void Interpreter::run(std::string_view program, const RunOptions& options) {
     syntax::Definition parsed =
         Parser(std::make_shared<Source>(options.name, std::string(program))).program();
     resolve(parsed, evaluator_->globals());
-    evaluator_->run(parsed, options.print_last);
+    evaluator_->run(parsed, options);
   } catch (const ProgramError& error) {
     fail("{}", error.message);
   }
@@ -49,10 +71,11 @@ bool is_unfinished(std::string_view program) {
   }
   try {
     const Source source{"", std::string(program)};
-    const std::string_view first = tokenize(source).front().text;
+    const std::string_view first = last_statement_start(tokenize(source));
     const std::string_view trailing = program.substr(program.find_last_not_of(" \t\r\n") + 1);
     const bool ends_with_empty_line = trailing.find('\n') != trailing.rfind('\n');
-    return (first == "def" || first == "for" || first == "while" || first == "if") &&
+    return (first == "def" || first == "for" || first == "while" || first == "if" ||
+            first == "elif" || first == "else") &&
            !ends_with_empty_line;
   } catch (const ProgramError& error) {
     return error.needs_more_text;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/language/convert.hpp"
+#include "engine/language/dict.hpp"
 #include "engine/language/source.hpp"
 #include "engine/language/subscript.hpp"
 
@@ -14,6 +15,9 @@ std::optional<std::int64_t> length(const Value& value) {
   }
   if (const Record* record = value.get<Record>(); record != nullptr && record->is_tuple) {
     return std::ssize(record->fields);
+  }
+  if (const Dict* dict = value.get<Dict>()) {
+    return std::ssize(dict->entries());
   }
   if (const Range* range = value.get<Range>()) {
     return range->size();
@@ -38,6 +42,9 @@ Iterator iterate(Value iterable) {
   }
   if (const std::string* text = iterable.get<std::string>()) {
     return iterate(list_of(characters(*text)));
+  }
+  if (const Dict* dict = iterable.get<Dict>()) {
+    return iterate(list_of(dict->keys()));
   }
   if (!length(iterable)) {
     refuse_type(iterable, "something to iterate over");

@@ -8,12 +8,6 @@
 namespace frit::language {
 namespace {
 
-constexpr auto keywords = std::to_array<std::string_view>(
-    {"False", "None",     "True",  "and",    "as",   "assert", "async",  "await",    "break",
-     "class", "continue", "def",   "del",    "elif", "else",   "except", "finally",  "for",
-     "from",  "global",   "if",    "import", "in",   "is",     "lambda", "nonlocal", "not",
-     "or",    "pass",     "raise", "return", "try",  "while",  "with",   "yield"});
-
 constexpr auto long_symbols_longest_first = std::to_array<std::string_view>(
     {"**=", "//=", "<<=", ">>=", "...", "**", "//", "<<", ">>", "<=", ">=", "==",
      "!=",  "+=",  "-=",  "*=",  "/=",  "%=", "&=", "|=", "^=", "@=", "->", ":="});
@@ -49,6 +43,18 @@ public:
     start_ = next_;
     for (; indents_.size() > 1; indents_.pop_back()) {
       emit(TokenKind::dedent);
+    }
+    emit(TokenKind::end);
+    return std::move(tokens_);
+  }
+
+  std::vector<Token> run_within(Span part) && {
+    text_ = text_.substr(0, part.end);
+    next_ = part.begin;
+    for (skip_blanks(); !at_end(); skip_blanks()) {
+      if (!skip_line_break()) {
+        read_token();
+      }
     }
     emit(TokenKind::end);
     return std::move(tokens_);
@@ -168,16 +174,36 @@ private:
   void read_string() {
     const bool is_triple = peek(1) == peek() && peek(2) == peek();
     const std::string_view quote = text_.substr(next_, is_triple ? 3 : 1);
+    const bool has_fields = source_.at(span()).find_first_of("fF") != std::string_view::npos;
     skip(quote);
-    while (!skip(quote)) {
+    for (int braces = 0; braces > 0 || !skip(quote);) {
       if (at_end() || (peek() == '\n' && !is_triple)) {
-        refuse_unfinished(span(), "this string is never closed");
+        refuse_unfinished(span(), braces > 0 ? "a '{' in this f-string is never closed"
+                                             : "this string is never closed");
+      }
+      if (has_fields && skip_field_mark(braces)) {
+        continue;
       }
       if (!skip("\\\r\n")) {
-        next_ += peek() == '\\' && next_ + 1 < text_.size() ? 2 : 1;
+        next_ += peek() == '\\' && next_ + 1 < text_.size() && peek(1) != '{' ? 2 : 1;
       }
     }
     emit(TokenKind::string);
+  }
+
+  // In an f-string: a brace, which it counts, or a string between braces, which may have any quote.
+  bool skip_field_mark(int& braces) {
+    if (braces > 0 && is_quote(peek())) {
+      const std::size_t end = text_.find_first_of(std::string{peek(), '\n'}, next_ + 1);
+      next_ = end != std::string_view::npos && text_[end] != '\n' ? end + 1 : next_ + 1;
+    } else if (braces > 0 && skip("}")) {
+      --braces;
+    } else if (braces > 0 || !skip("{{")) {
+      const bool opens = skip("{");
+      braces += opens ? 1 : 0;
+      return opens;
+    }
+    return true;
   }
 
   void read_symbol() {
@@ -216,6 +242,10 @@ private:
 
 std::vector<Token> tokenize(const Source& source) {
   return Lexer(source).run();
+}
+
+std::vector<Token> tokenize_expression(const Source& source, Span span) {
+  return Lexer(source).run_within(span);
 }
 
 }  // namespace frit::language

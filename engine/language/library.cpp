@@ -28,10 +28,14 @@ constexpr auto tables = std::to_array<std::pair<std::string_view, void (*)(Libra
     {"Images", add_vision},
     {"Quantized numbers", add_quantized},
     {"Random numbers", add_random},
-    {"Files, evaluation and help", add_tools},
+    {"Files and evaluation", add_tools},
+    {"Summaries and plots", add_plots},
+    {"Help", add_help},
     {"Methods and attributes", add_methods},
     {"The Array API standard", add_array_api},
     {"Python's built-ins", add_python},
+    {"Strings", add_strings},
+    {"Dicts", add_dicts},
     {"Python's math module", add_math},
 });
 

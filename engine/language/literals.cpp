@@ -130,18 +130,30 @@ Value number_literal(std::string_view token) {
   return number;
 }
 
-std::string string_literal(std::string_view token) {
+std::string character_with_code(Integer code) {
+  if (code < 0 || code > 0x10ffff) {
+    fail("no character has that code");
+  }
+  std::string text;
+  append_utf8(text, code);
+  return text;
+}
+
+StringToken split_string_token(std::string_view token) {
   const std::string_view prefix = token.substr(0, token.find_first_of("'\""));
-  if (prefix.find_first_not_of("rR") != npos) {
+  if (prefix.find_first_not_of("rRfF") != npos) {
     fail("frit has no {}-strings", prefix);
   }
   token.remove_prefix(prefix.size());
   const std::size_t quotes = token.size() >= 6 && token[1] == token[0] ? 3 : 1;
-  const std::string_view body = token.substr(quotes, token.size() - 2 * quotes);
+  return {token.substr(quotes, token.size() - 2 * quotes), prefix.find_first_of("rR") != npos,
+          prefix.find_first_of("fF") != npos};
+}
 
+std::string string_text(std::string_view body, bool is_raw) {
   std::string text;
   for (std::size_t next = 0; next < body.size(); ++next) {
-    if (body[next] == '\\' && prefix.empty()) {
+    if (body[next] == '\\' && !is_raw && next + 1 < body.size()) {
       next += append_escape(text, body.substr(next + 1));
     } else if (!body.substr(next).starts_with("\r\n")) {
       text += body[next];

@@ -11,11 +11,13 @@
 
 #include "engine/language/complex_numbers.hpp"
 #include "engine/language/convert.hpp"
+#include "engine/language/dict.hpp"
 #include "engine/language/iteration.hpp"
 #include "engine/language/library.hpp"
 #include "engine/language/numbers.hpp"
 #include "engine/language/quantized.hpp"
 #include "engine/language/symbols.hpp"
+#include "engine/language/templates.hpp"
 #include "ir/error.hpp"
 
 namespace frit::language {
@@ -109,7 +111,14 @@ Value compare_sequences(Op op, const Values& a, const Values& b, int nesting) {
 }
 
 // Equality of values that have no order.
-bool are_equal(const Value& a, const Value& b) {
+bool are_equal(const Value& a, const Value& b, int nesting) {
+  if (const Dict *x = a.get<Dict>(), *y = b.get<Dict>(); x != nullptr && y != nullptr) {
+    return x->entries().size() == y->entries().size() &&
+           std::ranges::all_of(x->entries(), [&](const Dict::Entry& entry) {
+             const Value* other = y->find(entry[0]);
+             return other != nullptr && is_same_item(entry[1], *other, deeper(nesting));
+           });
+  }
   if (a.is<Complex>() || b.is<Complex>()) {
     return complex_number(a) == complex_number(b);
   }
@@ -149,7 +158,7 @@ Value compare_nested(Op op, Value a, Value b, int nesting) {
   if (const Tensor* tensor = (a.is<Tensor>() ? a : b).get<Tensor>()) {
     return full(tensor->shape(), op == Op::not_equal);
   }
-  return are_equal(a, b) == (op == Op::equal);
+  return are_equal(a, b, nesting) == (op == Op::equal);
 }
 
 }  // namespace
@@ -178,7 +187,7 @@ Value binary(Op op, Value a, Value b) {
     return is_joinable(a) ? repeat(a, b) : repeat(b, a);
   }
   if (op == Op::remainder && a.is<std::string>()) {
-    fail("frit has no % formatting of strings");
+    return fill_percents(*a.get<std::string>(), b);
   }
   if (is_elementwise(a, b)) {
     return elementwise(op, std::move(a), std::move(b));
@@ -196,6 +205,9 @@ Value compare(Op op, Value a, Value b) {
 bool contains(const Value& container, const Value& item) {
   if (const std::string* text = container.get<std::string>()) {
     return text->find(to<std::string>(item)) != std::string::npos;
+  }
+  if (const Dict* dict = container.get<Dict>()) {
+    return dict->find(item) != nullptr;
   }
   if (container.is<Tensor>()) {
     return static_cast<bool>(any(to<Tensor>(compare(Op::equal, container, item))));

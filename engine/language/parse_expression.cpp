@@ -12,8 +12,8 @@ using namespace syntax;
 bool Parser::at_expression() const {
   return at(TokenKind::name) || at(TokenKind::number) || at(TokenKind::string) ||
          std::ranges::any_of(
-             std::initializer_list<std::string_view>{"(", "[", "-", "+", "~", "*", "...", "not",
-                                                     "lambda", "None", "True", "False"},
+             std::initializer_list<std::string_view>{"(", "[", "{", "-", "+", "~", "*", "...",
+                                                     "not", "lambda", "None", "True", "False"},
              [&](std::string_view text) { return at(text); });
 }
 
@@ -209,6 +209,8 @@ Call Parser::call(Expression callee) {
       std::string keyword = identifier();
       advance();
       result.keywords.push_back({std::move(keyword), child(expression())});
+    } else if (accept("**")) {
+      result.keywords.push_back({"", child(expression())});
     } else {
       Expression argument = item();
       if (!result.keywords.empty()) {
@@ -249,6 +251,12 @@ Expression Parser::atom() {
   if (accept("[")) {
     return bracketed(start, "]");
   }
+  if (accept("{")) {
+    return braced(start);
+  }
+  if (at(TokenKind::string)) {
+    return strings();
+  }
   try {
     Constant constant{literal()};
     return {since(start), std::move(constant)};
@@ -260,13 +268,6 @@ Expression Parser::atom() {
 Value Parser::literal() {
   if (at(TokenKind::number)) {
     return number_literal(advance().text);
-  }
-  if (at(TokenKind::string)) {
-    std::string text;
-    while (at(TokenKind::string)) {
-      text += string_literal(advance().text);
-    }
-    return text;
   }
   if (at("True") || at("False")) {
     return advance().text == "True";
@@ -299,6 +300,31 @@ Expression Parser::bracketed(Span opener, std::string_view closer) {
   return {since(opener), std::move(display)};
 }
 
+Expression Parser::braced(Span opener) {
+  Display pairs{.is_tuple = false};
+  while (!at("}")) {
+    const Span start = peek().span;
+    Display pair{.is_tuple = true};
+    pair.items.push_back(expression());
+    if (!accept(":")) {
+      refuse(since(opener), "frit has no sets; a dict needs ':' after each key");
+    }
+    pair.items.push_back(expression());
+    Expression entry{since(start), std::move(pair)};
+    if (pairs.items.empty() && at("for")) {
+      Mapping mapping{child(comprehension(std::move(entry), false))};
+      expect("}");
+      return {since(opener), std::move(mapping)};
+    }
+    pairs.items.push_back(std::move(entry));
+    if (!accept(",")) {
+      break;
+    }
+  }
+  expect("}");
+  return {since(opener), Mapping{child({since(opener), std::move(pairs)})}};
+}
+
 Expression Parser::comprehension(Expression element, bool is_generator) {
   const Span start = element.span;
   Comprehension result{is_generator, child(std::move(element))};
@@ -318,10 +344,12 @@ std::shared_ptr<Definition> Parser::parameters(std::string function, bool allow_
   Signature& signature = definition->signature;
   bool after_star = false;
   bool needs_default = false;
-  while (at(TokenKind::name) || (at("*") && !after_star)) {
-    const bool is_starred = accept("*");
+  while (!signature.takes_any_keyword &&
+         (at(TokenKind::name) || at("**") || (at("*") && !after_star))) {
+    signature.takes_any_keyword = accept("**");
+    const bool is_starred = signature.takes_any_keyword || accept("*");
     after_star = after_star || is_starred;
-    if (is_starred && accept(",")) {
+    if (is_starred && !signature.takes_any_keyword && accept(",")) {
       continue;
     }
     const Span span = peek().span;
@@ -339,7 +367,7 @@ std::shared_ptr<Definition> Parser::parameters(std::string function, bool allow_
     needs_default = fallback != nullptr;
     signature.parameters.push_back(std::move(name));
     signature.positional += after_star ? 0 : 1;
-    signature.is_variadic = signature.is_variadic || is_starred;
+    signature.is_variadic = signature.is_variadic || (is_starred && !signature.takes_any_keyword);
     definition->defaults.push_back(std::move(fallback));
     if (!accept(",")) {
       break;

@@ -43,8 +43,9 @@ void Parser::simple_statement(Block& block) {
   } else if (accept("del")) {
     do {
       Delete deletion{child(arithmetic())};
-      if (!std::holds_alternative<Name>(deletion.target->node)) {
-        refuse(deletion.target->span, "only a variable can be deleted");
+      if (!std::holds_alternative<Name>(deletion.target->node) &&
+          !std::holds_alternative<Subscript>(deletion.target->node)) {
+        refuse(deletion.target->span, "only a variable or a dict's entry can be deleted");
       }
       block.push_back({deletion.target->span, std::move(deletion)});
     } while (accept(","));

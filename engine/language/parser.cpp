@@ -12,9 +12,7 @@ namespace {
 
 // Python that the language leaves out, by the token that gives it away.
 constexpr auto omissions = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"{", "dicts or sets"},
     {"@", "decorators"},
-    {"**", "** before a parameter or an argument"},
     {":=", ":= operator"},
     {"class", "classes"},
     {"try", "exceptions"},
@@ -40,6 +38,9 @@ std::string describe(const Token& token) {
 
 Parser::Parser(std::shared_ptr<const Source> source)
     : source_(std::move(source)), tokens_(tokenize(*source_)) {}
+
+Parser::Parser(std::shared_ptr<const Source> source, std::vector<Token> tokens)
+    : source_(std::move(source)), tokens_(std::move(tokens)) {}
 
 syntax::Definition Parser::program() {
   syntax::Definition definition{.source = source_};

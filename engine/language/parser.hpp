@@ -11,8 +11,8 @@
 
 namespace frit::language {
 
-/// Recursive descent over Python's grammar. The three groups of private functions are in
-/// parser.cpp, parse_expression.cpp and parse_statement.cpp.
+/// Recursive descent over Python's grammar. The four groups of private functions are in
+/// parser.cpp, parse_expression.cpp, parse_string.cpp and parse_statement.cpp.
 class Parser {
 public:
   explicit Parser(std::shared_ptr<const Source> source);
@@ -38,6 +38,8 @@ private:
     Parser& parser_;
     int outer_;
   };
+
+  Parser(std::shared_ptr<const Source> source, std::vector<Token> tokens);
 
   const Token& peek(std::size_t ahead = 0) const;
   const Token& advance();
@@ -74,8 +76,13 @@ private:
   Expression atom();
   Value literal();
   Expression bracketed(Span opener, std::string_view closer);
+  Expression braced(Span opener);
   Expression comprehension(Expression element, bool is_generator);
   std::shared_ptr<syntax::Definition> parameters(std::string function, bool allow_annotations);
+
+  Expression strings();
+  void add_fields(std::string_view body, bool is_raw, syntax::Formatted& result);
+  Expression embedded_expression(std::string_view code);
 
   void statement(syntax::Block& block);
   void simple_statements(syntax::Block& block);

@@ -172,6 +172,9 @@ private:
   void visit(ShortCircuit& node) { visit(node.operands); }
   void visit(Conditional& node) { visit_all(node.condition, node.if_true, node.if_false); }
   void visit(Display& node) { visit(node.items); }
+  void visit(Mapping& node) { visit(node.pairs); }
+  void visit(Formatted& node) { visit(node.parts); }
+  void visit(Formatted::Part& part) { visit_all(part.value, part.spec); }
   void visit(Starred& node) { visit(node.operand); }
   void visit(Bounds& node) { visit_all(node.start, node.stop, node.step); }
   void visit(Subscript& node) { visit_all(node.container, node.key); }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "engine/language/dict.hpp"
 #include "engine/language/source.hpp"
 #include "engine/language/text.hpp"
 #include "ir/error.hpp"
@@ -27,10 +28,23 @@ Values match(const Signature& signature, const Values& defaults, Arguments argum
                        values.size()));
   }
   values.resize(parameters.size());
+  Dict* others = nullptr;
+  if (signature.takes_any_keyword) {
+    others = (values.back() = share(Dict())).get<Dict>();
+  }
 
   for (auto& [keyword, value] : arguments.keywords) {
     const std::size_t place = std::ranges::find(parameters, keyword) - parameters.begin();
-    if (place == parameters.size() || (signature.is_variadic && place == signature.positional)) {
+    const bool is_unknown = place >= parameters.size() - (others != nullptr ? 1 : 0) ||
+                            (signature.is_variadic && place == signature.positional);
+    if (is_unknown && others != nullptr) {
+      if (others->find(std::string(keyword)) != nullptr) {
+        refuse(fmt::format("was given '{}' twice", keyword));
+      }
+      others->set(std::string(keyword), std::move(value));
+      continue;
+    }
+    if (is_unknown) {
       refuse(fmt::format("has no keyword '{}'{}", keyword,
                          suggestion(keyword, {parameters.begin(), parameters.end()})));
     }
@@ -55,7 +69,9 @@ std::string to_string(const Signature& signature, const Values& defaults) {
   std::string text;
   for (std::size_t place = 0; place < signature.parameters.size(); ++place) {
     text += place > 0 ? ", " : "";
-    if (place == signature.positional) {
+    if (signature.takes_any_keyword && place + 1 == signature.parameters.size()) {
+      text += "**";
+    } else if (place == signature.positional) {
       text += signature.is_variadic ? "*" : "*, ";
     }
     text += signature.parameters[place];

@@ -14,8 +14,9 @@ namespace frit::language {
 struct Signature {
   std::string function;
   std::vector<std::string> parameters;
-  std::size_t positional = 0;  ///< how many may be given by position
-  bool is_variadic = false;    ///< whether the next one is `*rest`
+  std::size_t positional = 0;      ///< how many may be given by position
+  bool is_variadic = false;        ///< whether the next one is `*rest`
+  bool takes_any_keyword = false;  ///< whether the last one is `**named`
 };
 
 struct Arguments {

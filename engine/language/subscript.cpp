@@ -8,6 +8,7 @@
 
 #include "engine/axis.hpp"
 #include "engine/language/convert.hpp"
+#include "engine/language/dict.hpp"
 #include "engine/language/iteration.hpp"
 #include "engine/language/numbers.hpp"
 #include "ir/error.hpp"
@@ -187,6 +188,9 @@ Value get_item(Value container, Value key) {
     }
     return get_item(tuple_of(std::move(items)), key);
   }
+  if (const Dict* dict = container.get<Dict>()) {
+    return dict->at(key);
+  }
   if (const Range* range = container.get<Range>()) {
     return range_item(*range, key);
   }
@@ -213,9 +217,13 @@ void set_item(const Value& container, Value key, Value value) {
     }
     return;
   }
+  if (Dict* dict = container.get<Dict>()) {
+    dict->set(std::move(key), std::move(value));
+    return;
+  }
   Sequence* list = container.get<Sequence>();
   if (list == nullptr || list->is_tuple) {
-    refuse_type(container, "an array or a list to assign into");
+    refuse_type(container, "an array, a list or a dict to assign into");
   }
   if (const Slice* bounds = key.get<Slice>()) {
     set_list_slice(list->items, *bounds, to<Values>(std::move(value)));

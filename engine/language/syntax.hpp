@@ -84,6 +84,22 @@ struct Display {
   Expressions items;
 };
 
+/// `{key: value, ...}`, as a list or a comprehension of pairs.
+struct Mapping {
+  Child pairs;
+};
+
+/// An f-string.
+struct Formatted {
+  struct Part {
+    std::string text;
+    Child value;  ///< follows the text; may be null
+    char conversion = 0;
+    Child spec;
+  };
+  std::vector<Part> parts;
+};
+
 /// `*items`, in a display, a call or the target of an assignment.
 struct Starred {
   Child operand;
@@ -119,7 +135,7 @@ struct Attribute {
 
 struct Call {
   struct Keyword {
-    std::string name;
+    std::string name;  ///< empty for `**dict`
     Child value;
   };
   Child callee;
@@ -135,7 +151,8 @@ struct Function {
 struct Expression {
   Span span;
   std::variant<Constant, Name, Unary, Not, Arithmetic, Comparison, ShortCircuit, Conditional,
-               Display, Starred, Comprehension, Bounds, Subscript, Attribute, Call, Function>
+               Display, Mapping, Formatted, Starred, Comprehension, Bounds, Subscript, Attribute,
+               Call, Function>
       node;
 };
 

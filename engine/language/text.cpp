@@ -6,6 +6,7 @@
 
 #include "engine/io/number_text.hpp"
 #include "engine/io/print.hpp"
+#include "engine/language/dict.hpp"
 #include "engine/language/library.hpp"
 #include "engine/language/syntax.hpp"
 
@@ -50,6 +51,16 @@ std::string sequence_repr(const Sequence& sequence, int nesting) {
   return fmt::format("({}{})", text, sequence.items.size() == 1 ? "," : "");
 }
 
+std::string dict_repr(const Dict& dict, int nesting) {
+  std::string text;
+  for (const Dict::Entry& entry : dict.entries()) {
+    text += fmt::format("{}{}: {}", text.empty() ? "" : ", ", repr(entry[0]),
+                        nested_repr(entry[1], nesting));
+    check_length(std::ssize(text));
+  }
+  return "{" + text + "}";
+}
+
 std::string record_repr(const Record& record) {
   std::string text;
   for (const auto& [field, value] : record.fields) {
@@ -79,6 +90,9 @@ std::string nested_repr(const Value& value, int nesting) {
   }
   if (const Sequence* sequence = value.get<Sequence>()) {
     return sequence_repr(*sequence, deeper(nesting));
+  }
+  if (const Dict* dict = value.get<Dict>()) {
+    return dict_repr(*dict, deeper(nesting));
   }
   if (const DType* dtype = value.get<DType>()) {
     return fmt::format("dtype('{}')", name(*dtype));

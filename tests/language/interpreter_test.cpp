@@ -72,14 +72,17 @@ TEST_CASE("timeit evaluates the arguments once, and every output in each call") 
         std::string::npos);
 }
 
-TEST_CASE("help gives the signature and the summary") {
+TEST_CASE("help gives the signature, the summary and an example") {
   CHECK(output_of("help(sqrt)") ==
-        "sqrt(x, out=None, *, where=True, dtype=None)\n    the square root\n");
-  CHECK(output_of("help('mean')") ==
-        "mean(a, axis=None, dtype=None, out=None, keepdims=False, *, where=None)\n    the "
-        "arithmetic mean\n");
+        "sqrt(x, out=None, *, where=True, dtype=None)\n    the square root\n\n"
+        ">>> sqrt([1, 4, 8])\narray([1.        , 2.        , 2.82842712], shape=(3,), "
+        "dtype=float64)\n");
+  CHECK(output_of("help('mean')")
+            .starts_with(
+                "mean(a, axis=None, dtype=None, out=None, keepdims=False, *, where=None)\n    the "
+                "arithmetic mean\n"));
   CHECK(output_of("help(ones(1).reshape)").starts_with("ndarray.reshape(a, *shape)\n"));
-  CHECK(output_of("help()").find("count_nonzero") != std::string::npos);
+  CHECK(output_of("help(np)").find("count_nonzero") != std::string::npos);
 }
 
 }  // namespace

@@ -52,16 +52,18 @@ TEST_CASE("a syntax error names its cause, and nothing has run") {
 }
 
 TEST_CASE("Python that frit lacks is named") {
-  CHECK(cause_of("x = {}") == "frit has no dicts or sets");
+  CHECK(cause_of("x = {1}").starts_with("frit has no sets"));
   CHECK(cause_of("class A: pass") == "frit has no classes");
   CHECK(cause_of("try: pass") == "frit has no exceptions");
 }
 
 TEST_CASE("a prompt knows when to read on") {
-  for (const char* text : {"f(1,\n", "'''a\n", "1 + \\\n", "def f():\n", "if 1:\n  a\n"}) {
+  for (const char* text :
+       {"f(1,\n", "'''a\n", "1 + \\\n", "def f():\n", "a\nif 1: a\nelse: b\n", "if 1:\n  a\n"}) {
     CHECK_MESSAGE(is_unfinished(text), text);
   }
-  for (const char* text : {"\n", "f(1)\n", "'a\n", "f(]\n", "iffy\n", "if 1:\n  a\n  \n"}) {
+  for (const char* text :
+       {"\n", "f(1)\n", "'a\n", "f(]\n", "iffy\n", "if 1:\n  a\nb\n", "if 1:\n  a\n  \n"}) {
     CHECK_MESSAGE(!is_unfinished(text), text);
   }
 }

@@ -62,15 +62,6 @@ Value pop(const Value& list, std::int64_t position) {
   return item;
 }
 
-std::string join(const std::string& separator, const Values& parts) {
-  std::string text;
-  for (const Value& part : parts) {
-    text += (&part == parts.data() ? "" : separator) + to<std::string>(part);
-    check_length(std::ssize(text));
-  }
-  return text;
-}
-
 }  // namespace
 
 void add_methods(Library& library) {
@@ -102,8 +93,6 @@ void add_methods(Library& library) {
       {"list.reverse", "list", "reverses the items in place",
        [](const Value& list) { std::ranges::reverse(items_of(list)); }},
       {"list.copy", "list", "a new list of the same items", list_of},
-
-      {"str.join", "separator, strings", "the strings with the separator between them", join},
   });
 }
 

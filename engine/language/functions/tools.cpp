@@ -5,18 +5,17 @@
 #include <frit/io.hpp>
 #include <frit/views.hpp>
 
+#include "engine/language/dict.hpp"
 #include "engine/language/evaluator.hpp"
 #include "engine/language/library.hpp"
-#include "engine/language/text.hpp"
 #include "ir/error.hpp"
 
-// Files, evaluation, timing and help.
+// Files, evaluation and timing.
 namespace frit::language {
 namespace {
 
 constexpr std::size_t least_timed_calls = 3;
 constexpr double most_timed_seconds = 60;
-constexpr std::size_t help_width = 80;
 
 void collect_tensors(Value value, std::vector<Tensor>& tensors, int nesting) {
   if (value.is<Tensor>()) {
@@ -24,6 +23,10 @@ void collect_tensors(Value value, std::vector<Tensor>& tensors, int nesting) {
   } else if (value.is<Sequence>()) {
     for (Value& item : to<Values>(std::move(value))) {
       collect_tensors(std::move(item), tensors, deeper(nesting));
+    }
+  } else if (const Dict* dict = value.get<Dict>()) {
+    for (const Dict::Entry& entry : dict->entries()) {
+      collect_tensors(entry[1], tensors, deeper(nesting));
     }
   }
 }
@@ -92,43 +95,12 @@ void timeit(Evaluator& evaluator, const Value& function, const Values& arguments
   }
 }
 
-std::string wrapped(const std::vector<std::string_view>& names) {
-  std::string text;
-  std::string line;
-  for (const std::string_view name : names) {
-    if (line.size() + name.size() >= help_width) {
-      text += std::exchange(line, "") + "\n";
-    }
-    line += fmt::format("{}{}", line.empty() ? "" : " ", name);
+Value threads(std::optional<int> count) {
+  if (!count) {
+    return thread_count();
   }
-  return text + line;
-}
-
-std::string help_text(const Value& topic) {
-  const Library& library = Library::instance();
-  if (topic.is<None>()) {
-    return "help(name) describes one of these:\n" + wrapped(library.bare_names());
-  }
-  if (const std::string* name = topic.get<std::string>()) {
-    const Value* named = library.find_bare(*name);
-    if (named == nullptr) {
-      fail("frit has no {}{}", *name, suggestion(*name, library.bare_names()));
-    }
-    return named->is<None>() || named->is<std::string>() ? repr(*named) : help_text(*named);
-  }
-  const Method* method = topic.get<Method>();
-  if (const Builtin* function = method != nullptr ? method->function : topic.get<Builtin>()) {
-    return to_string(function->signature, function->defaults) + "\n    " + function->summary;
-  }
-  if (const Closure* closure = topic.get<Closure>()) {
-    return to_string(closure->definition->signature, closure->defaults);
-  }
-  if (const Module* module = topic.get<Module>()) {
-    return module->name + " has:\n" + wrapped(library.members(module->prefix));
-  }
-  const auto members = library.members(fmt::format("{}.", topic.type_name()));
-  return members.empty() ? repr(topic)
-                         : fmt::format("{} has:\n{}", topic.type_name(), wrapped(members));
+  set_thread_count(*count);
+  return None{};
 }
 
 }  // namespace
@@ -145,8 +117,8 @@ void add_tools(Library& library) {
        "prints the kernels and buffers that would compute the arrays", print_explanation},
       {"builtins.timeit", "f, *args, seconds=0.3",
        "prints the time that f(*args) takes to compile and to run", timeit},
-      {"builtins.help", "topic=None", "describes a function, or lists the names that frit has",
-       [](Evaluator& evaluator, const Value& topic) { evaluator.print(help_text(topic) + "\n"); }},
+      {"builtins.threads", "count=None", "the number of threads that evaluation uses, or sets it",
+       threads},
   });
 }
 
