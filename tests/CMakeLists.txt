@@ -30,6 +30,7 @@ add_test(NAME venv COMMAND ${PROJECT_SOURCE_DIR}/tools/venv ${PROJECT_BINARY_DIR
 set_tests_properties(venv PROPERTIES FIXTURES_SETUP venv)
 
 add_test(NAME command COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/command/test_command.py)
+add_test(NAME command/prompt COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/command/test_prompt.py)
 add_test(NAME conformance/files COMMAND ${python} ${conformance}/test_files.py)
 file(GLOB case_files CONFIGURE_DEPENDS ${conformance}/cases/*.txt)
 foreach(cases IN LISTS case_files)

@@ -12,7 +12,9 @@
 #include <frit/formats.hpp>
 #include <frit/language.hpp>
 
+#include "progress.hpp"
 #include "prompt.hpp"
+#include "terminal.hpp"
 
 namespace {
 
@@ -51,17 +53,26 @@ std::string read_program(std::istream& stream, const std::string& name) {
   return text;
 }
 
+// With no stop token: Ctrl-C ends the process, and there is nothing to keep intact.
+void run_program(frit::Interpreter& interpreter, std::string_view text,
+                 const frit::RunOptions& options) {
+  frit::command::ProgressLine progress;
+  const frit::Watch watch({}, progress.listener("computing"));
+  interpreter.run(text, options);
+}
+
 void serve(const Request& request) {
-  frit::Interpreter interpreter(std::cout, {.json = request.json});
+  frit::Interpreter interpreter(std::cout,
+                                {.json = request.json, .screen = frit::command::output_screen});
   if (request.reference) {
     std::cout << frit::language_reference();
   } else if (request.text) {
-    interpreter.run(*request.text, {.name = "<command line>", .print_last = true});
+    run_program(interpreter, *request.text, {.name = "<command line>", .print_last = true});
   } else if (request.path && request.path != "-") {
     std::ifstream file(*request.path);
-    interpreter.run(read_program(file, *request.path), {.name = *request.path});
+    run_program(interpreter, read_program(file, *request.path), {.name = *request.path});
   } else if (request.path || isatty(STDIN_FILENO) == 0) {
-    interpreter.run(read_program(std::cin, "standard input"), {.name = "<stdin>"});
+    run_program(interpreter, read_program(std::cin, "standard input"), {.name = "<stdin>"});
   } else {
     frit::command::run_prompt(interpreter);
   }
@@ -99,9 +110,9 @@ int main(int argc, char** argv) {
   try {
     return run(argc, argv);
   } catch (const frit::Error& error) {
-    std::cerr << error.what() << '\n';
+    frit::command::print_error(error.what());
   } catch (const std::exception& error) {
-    std::cerr << "frit: error: " << error.what() << '\n';
+    frit::command::print_error(std::string("frit: error: ") + error.what());
   }
   return error_in_program;
 }

@@ -6,7 +6,7 @@ build=$root/build
 
 # LLVM's static libraries need zlib and zstd, which its package does not pull in.
 build_packages=(g++ cmake ninja-build pkg-config llvm-19-dev libzstd-dev zlib1g-dev libfmt-dev
-  libsleef-dev libcli11-dev libhwy-dev libopenblas0-pthread
+  libsleef-dev libcli11-dev libedit-dev libhwy-dev libopenblas0-pthread
   libcsv-dev libfast-float-dev libspng-dev libtiff-dev libzip-dev nlohmann-json3-dev)
 test_packages=(doctest-dev python3 python3-venv)
 

@@ -19,6 +19,16 @@ void make_red(std::string& text, std::size_t first, std::size_t last) {
   text.insert(last, "\x1b[0m").insert(first, "\x1b[1;31m");
 }
 
+Screen screen_of(int descriptor) {
+  Screen screen{.has_colour = has_colour(descriptor)};
+  if (winsize size{};
+      ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 && size.ws_row > 0) {
+    screen.columns = size.ws_col;
+    screen.rows = size.ws_row;
+  }
+  return screen;
+}
+
 }  // namespace
 
 bool is_capable_terminal(int descriptor) {
@@ -30,8 +40,16 @@ bool has_colour(int descriptor) {
 }
 
 int columns_of(int descriptor) {
-  winsize size{};
-  return ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+  return screen_of(descriptor).columns;
+}
+
+Screen output_screen() {
+  return screen_of(STDOUT_FILENO);
+}
+
+void print_note(std::string_view note) {
+  const bool is_faint = has_colour(STDERR_FILENO);
+  std::cerr << (is_faint ? "\x1b[2m" : "") << note << (is_faint ? "\x1b[0m\n" : "\n");
 }
 
 void print_error(std::string_view message) {

@@ -2,7 +2,6 @@
 
 import json
 import os
-import pty
 import resource
 import signal
 import subprocess
@@ -11,7 +10,6 @@ import unittest
 from pathlib import Path
 
 FRIT = Path(os.environ.get("FRIT", "build/frit")).absolute()
-END_OF_INPUT = "\x04"
 
 
 class Command(unittest.TestCase):
@@ -109,17 +107,6 @@ class Command(unittest.TestCase):
             self.assert_fails(run, 1, "cannot save 'x.npy': File too large")
         self.assertEqual(os.listdir(self.folder), ["x.npy"])
         self.assert_prints(self.frit("-e", "load('x.npy')"), "[0 1 2]\n")
-
-    def test_the_prompt_reads_blocks_and_survives_errors(self) -> None:
-        keyboard, terminal = pty.openpty()
-        self.addCleanup(os.close, keyboard)
-        self.addCleanup(os.close, terminal)
-        lines = ["x = [1,", "2]", "def f(a):", "    return a * 2", "", "f(y)", "f(x)", END_OF_INPUT]
-        os.write(keyboard, "\n".join(lines).encode())
-
-        run = self.frit(stdin=terminal)
-        self.assertEqual((run.returncode, run.stdout), (0, "[1, 2, 1, 2]\n"))
-        self.assertIn(">>> ... >>> ... ... >>> <prompt>:1:3: error: 'y' is not", run.stderr)
 
 
 if __name__ == "__main__":
