@@ -7,6 +7,7 @@
 #include <frit/views.hpp>
 #include <frit/watch.hpp>
 
+#include "engine/build.hpp"
 #include "engine/order/counting.hpp"
 #include "engine/order/each_cpu.hpp"
 #include "engine/order/lanes.hpp"
@@ -196,6 +197,9 @@ constexpr ir::Routine sorting{"sort", sort_each<Key>};
 Tensor sort_lanes(Tensor keys) {
   const DType dtype = keys.dtype();
   const Shape shape = keys.shape();
+  if (shape.back() == 1) {
+    return copy_of(std::move(keys), dtype);
+  }
   const ir::Routine& routine = dtype == int16   ? sorting<std::int16_t>
                                : dtype == int32 ? sorting<std::int32_t>
                                                 : sorting<std::int64_t>;
