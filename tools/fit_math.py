@@ -4,6 +4,7 @@
 import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -117,23 +118,25 @@ def fit_odd(
     )
 
 
-def fit_pieces(form: Format, count: int, step: Real, function: Function) -> Numbers:
-    """The step, then for each power in turn its coefficient around every multiple of the step."""
+def fit_pieces(
+    form: Format, count: int, pieces: list[tuple[Real, Real, Real]], function: Function
+) -> Numbers:
+    """For each power in turn, its coefficient in every piece: a start, a centre and an end."""
 
-    def around(centre: Real) -> Numbers:
+    def around(start: Real, centre: Real, end: Real) -> Numbers:
         def shifted(t: Real) -> Real:
             return function(centre + t)
 
-        return fit(form, count, (-step / 2, step / 2), shifted, lambda t: 1 / shifted(t))
+        if centre != 0:
+            interval = (start - centre, end - centre)
+            return fit(form, count, interval, shifted, lambda t: 1 / shifted(t))
+        # There is no constant term here, so that tiny arguments keep their relative accuracy.
+        rest = fit(form, count - 1, (0, end), lambda t: function(t) / t, lambda t: t / function(t))
+        return Numbers([0, *rest.values], rest.error)
 
-    # The first piece has no constant term, so that tiny arguments keep their relative accuracy.
-    first = fit(
-        form, count - 1, (0, step / 2), lambda t: function(t) / t, lambda t: t / function(t)
-    )
-    pieces = [Numbers([0, *first.values], first.error)]
-    pieces += [around(mp.mpf(step) * i) for i in range(1, form.table_size)]
-    columns = [piece.values[k] for k in range(count) for piece in pieces]
-    return Numbers([step, *columns], max(piece.error for piece in pieces))
+    fits = [around(*map(mp.mpf, piece)) for piece in pieces]
+    columns = [piece.values[k] for k in range(count) for piece in fits]
+    return Numbers(columns, max(piece.error for piece in fits))
 
 
 def fit_exp(form: Format, count: int, steps: int) -> Numbers:
@@ -277,14 +280,31 @@ def arctan_polynomial(form: Format) -> Numbers:
     return fit_odd(form, form.choose(8, 19), 1, mp.atan, [1])
 
 
+def arcsin_polynomial(form: Format) -> Numbers:
+    """arcsin(s) = s + s^3 P(s^2) for |s| <= 1/2."""
+    return fit_odd(form, form.choose(5, 12), 0.5, mp.asin, [1])
+
+
 def tanh_pieces(form: Format) -> Numbers:
-    """tanh, piece by piece. Only float32 has enough pieces for that to pay."""
-    return fit_pieces(form, 6, 75 / 256, mp.tanh) if form.name == "float32" else Numbers([])
+    """tanh, in a piece for each value of the top five bits that vary in x + 25/32."""
+    if form.name != "float32":
+        return Numbers([])  # it has too few pieces for that to pay
+    # The low two bits of the exponent field are zero at 2.0, so the table starts there.
+    tops = [2**exponent * (1 + i / 8) for exponent in range(-1, 4) for i in range(8)][4:37]
+    pieces = [(low - 25 / 32, low - 0.75, high - 25 / 32) for low, high in pairwise(tops)]
+    return fit_pieces(form, 5, pieces[12:] + pieces[:12], mp.tanh)
+
+
+def erf_step(form: Format) -> Numbers:
+    """The width of erf's pieces."""
+    return Numbers([form.choose(65 / 512, 203 / 512)])
 
 
 def erf_pieces(form: Format) -> Numbers:
-    """erf, piece by piece."""
-    return fit_pieces(form, form.choose(5, 13), form.choose(65 / 512, 203 / 512), mp.erf)
+    """erf, in a piece around each multiple of the step."""
+    step = erf_step(form).values[0]
+    pieces = [((i - 0.5) * step, i * step, (i + 0.5) * step) for i in range(form.table_size)]
+    return fit_pieces(form, form.choose(5, 13), pieces, mp.erf)
 
 
 def erf_bounds(form: Format) -> Numbers:
@@ -313,6 +333,24 @@ def erf_far_polynomial(form: Format) -> Numbers:
     return fit(form, form.choose(6, 17), (0, end - start), root, lambda t: 16 * root(t) ** 15)
 
 
+def erfc_bounds(form: Format) -> Numbers:
+    """The k of erfc's polynomial, and from where erfc rounds to 0."""
+    return Numbers([form.choose(2, 4), form.choose(10.25, 27.5)])
+
+
+def erfc_polynomial(form: Format) -> Numbers:
+    """(1 + 2x) exp(x^2) erfc(x) = 1 + t P(t - 1/2) for t = x / (x + k)."""
+    k, end = erfc_bounds(form).values
+
+    def quotient(centred: Real) -> Real:
+        t = centred + 0.5
+        x = k * t / (1 - t)
+        return ((1 + 2 * x) * mp.exp(x * x) * mp.erfc(x) - 1) / t
+
+    interval = (-0.5, end / (end + k) - 0.5)
+    return fit(form, form.choose(9, 21), interval, quotient, lambda centred: centred + 0.5)
+
+
 DEFINITIONS: list[Callable[[Format], Numbers]] = [
     ln2_terms,
     log10_of_2_terms,
@@ -336,11 +374,15 @@ DEFINITIONS: list[Callable[[Format], Numbers]] = [
     cot_polynomial,
     cbrt_polynomial,
     arctan_polynomial,
+    arcsin_polynomial,
     tanh_pieces,
+    erf_step,
     erf_pieces,
     erf_bounds,
     erf_near_polynomial,
     erf_far_polynomial,
+    erfc_bounds,
+    erfc_polynomial,
 ]
 
 

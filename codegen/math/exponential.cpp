@@ -137,7 +137,12 @@ Value cosh(const Value& x) {
 
 Value tanh(const Value& x) {
   if (avx512::available(x) && x.dtype == float32) {
-    return piecewise_odd(x, tanh_pieces);
+    // The top bits of a float number pieces that widen as tanh levels off. The first is around 0.
+    constexpr int lower_bits = fraction_bits(float32) - 3;
+    const Value size = at_most(abs(x), 9.125);
+    const Value moved = size + 25.0 / 32;
+    const Value offset = size - (clear_low_bits(moved, lower_bits) - 0.75);
+    return flip_sign(piecewise(offset, bits_of(moved) >> lower_bits, tanh_pieces), x);
   }
   const double rounds_to_one = (fraction_bits(x.dtype) + 4) * ln2;
   const auto [n, fraction] = reduce_expm1(at_most(abs(x + x), rounds_to_one));

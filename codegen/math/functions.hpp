@@ -38,6 +38,9 @@ Value pow(const Value& x, const Value& y);
 Value sin(const Value& x);
 Value cos(const Value& x);
 Value tan(const Value& x);
+Value arcsin(const Value& x);
+Value arccos(const Value& x);
+Value hypot(const Value& x, const Value& y);
 Value arctan(const Value& x);
 Value arctan2(const Value& y, const Value& x);
 
@@ -46,6 +49,7 @@ Value cbrt(const Value& x);
 
 // erf.cpp
 Value erf(const Value& x);
+Value erfc(const Value& x);
 
 // library.cpp
 /// Calls SLEEF, whose names give a function's error bound as in "u10" for 1.0 ULP.

@@ -21,11 +21,11 @@ Value on_registers(Op op, llvm::ArrayRef<Value> operands) {
     case Op::sin: return sin(x);
     case Op::cos: return cos(x);
     case Op::tan: return tan(x);
-    case Op::arcsin: return sleef("asin", "u35", x);
-    case Op::arccos: return sleef("acos", "u35", x);
+    case Op::arcsin: return arcsin(x);
+    case Op::arccos: return arccos(x);
     case Op::arctan: return arctan(x);
     case Op::arctan2: return arctan2(x, operands[1]);
-    case Op::hypot: return sleef("hypot", "u05", operands);
+    case Op::hypot: return hypot(x, operands[1]);
     case Op::sinh: return sinh(x);
     case Op::cosh: return cosh(x);
     case Op::tanh: return tanh(x);
@@ -34,7 +34,7 @@ Value on_registers(Op op, llvm::ArrayRef<Value> operands) {
     case Op::arctanh: return arctanh(x);
     case Op::cbrt: return cbrt(x);
     case Op::erf: return erf(x);
-    case Op::erfc: return sleef("erfc", "u15", x);
+    case Op::erfc: return erfc(x);
     case Op::gammaln: return gammaln(x);
     default: fail("{} is not a math function", info(op).name);
   }

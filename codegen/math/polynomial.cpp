@@ -54,21 +54,17 @@ Value subtract_multiple(const Value& x, const Value& n, const Numbers& terms) {
 
 Rounded round_product(const Value& x, double factor, double step) {
   const double shift = rounding_shift(x.dtype) * step;
-  const Value shifted = multiply_add(x, factor, shift);
+  const Value shifted = factor == 1 ? x + shift : multiply_add(x, factor, shift);
   return {shifted - shift, bits_of(shifted)};
 }
 
-Value piecewise_odd(const Value& x, const Numbers& pieces) {
-  const double step = pieces.of(x).front();
-  const auto columns = pieces.of(x).subspan(1);
+Value piecewise(const Value& x, const Value& piece, const Numbers& pieces) {
+  const auto columns = pieces.of(x);
   const std::size_t size = avx512::table_size(x);
-  const Value position = at_most(abs(x), step * static_cast<double>(size - 1));
-  const Rounded piece = round_product(position, 1 / step);
   const auto coefficient = [&](int power) {
-    return avx512::look_up(columns.subspan(power * size, size), piece.steps);
+    return avx512::look_up(columns.subspan(power * size, size), piece);
   };
-  const Value offset = multiply_add(piece.value, -step, position);
-  return flip_sign(evaluate(offset, coefficient, static_cast<int>(columns.size() / size)), x);
+  return evaluate(x, coefficient, static_cast<int>(columns.size() / size));
 }
 
 }  // namespace frit::codegen::math

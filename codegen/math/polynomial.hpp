@@ -36,8 +36,8 @@ struct Rounded {
 /// Rounds x * factor to a multiple of `step`, a power of two.
 Rounded round_product(const Value& x, double factor, double step = 1);
 
-/// An odd function that levels off, from a table that holds the step and then, for each power, its
-/// coefficient around every multiple of the step. It needs AVX-512.
-Value piecewise_odd(const Value& x, const Numbers& pieces);
+/// The polynomial that the low bits of `piece` pick from a table, which holds for each power its
+/// coefficient in every piece. It needs AVX-512.
+Value piecewise(const Value& x, const Value& piece, const Numbers& pieces);
 
 }  // namespace frit::codegen::math

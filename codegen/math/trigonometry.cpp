@@ -1,3 +1,4 @@
+#include <cmath>
 #include <numbers>
 
 #include "codegen/floats.hpp"
@@ -36,6 +37,13 @@ Value first_quadrant_angle(const Value& slope, const Value& steep) {
   return select(steep, pi / 2 - angle, angle);
 }
 
+/// arcsin(|x|) up to 1/2, and beyond that half of arccos(|x|).
+Value folded_arcsin(const Value& x, const Value& is_large) {
+  const Value square = select(is_large, multiply_add(abs(x), -0.5, 0.5), x * x);
+  const Value sine = select(is_large, sqrt(square), abs(x));
+  return multiply_add(sine * square, polynomial(square, arcsin_polynomial), sine);
+}
+
 }  // namespace
 
 Value sin(const Value& x) {
@@ -66,6 +74,28 @@ Value tan(const Value& x) {
   const Value near_pole = (turns.steps & 1) != 0;
   const Value usual = select(near_pole, -r_cot, r) / select(near_pole, r, r_cot);
   return unless_huge(x, flip_sign(usual, x), "tan");
+}
+
+Value arcsin(const Value& x) {
+  const Value is_large = abs(x) > 0.5;
+  const Value angle = folded_arcsin(x, is_large);
+  return flip_sign(select(is_large, multiply_add(angle, -2, pi / 2), angle), x);
+}
+
+Value arccos(const Value& x) {
+  const Value is_large = abs(x) > 0.5;
+  const Value angle = flip_sign(folded_arcsin(x, is_large), x);
+  const Value start = select(x < 0, constant_like(x, pi), 0);
+  return select(is_large, multiply_add(angle, 2, start), pi / 2 - angle);
+}
+
+Value hypot(const Value& x, const Value& y) {
+  const Value sum = multiply_add(x, x, y * y);
+  // Above this, a square that has underflowed is too small to count.
+  const double least = std::ldexp(1.0, fraction_bits(x.dtype) - exponent_bias(x.dtype));
+  const Value is_zero = (x == 0) & (y == 0);
+  return unless_rare(~(((sum >= least) & (sum < infinity)) | is_zero), sqrt(sum),
+                     [&] { return sleef("hypot", "u05", {x, y}); });
 }
 
 Value arctan(const Value& x) {

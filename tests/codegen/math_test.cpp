@@ -44,20 +44,20 @@ const std::vector<Function> functions{
     {Op::sin, {{-7, 7}, {0, 5000}, {0, 1e5}, {0, 1e7}, {0, 2e12}}, {-1, 1}},
     {Op::cos, {{-7, 7}, {0, 5000}, {0, 1e5}, {0, 1e7}, {0, 2e12}}, {-1, 1}},
     {Op::tan, {{-7, 7}, {0, 5000}, {0, 1e5}, {0, 1e7}, {0, 2e12}}},
-    {Op::arcsin, {{-1, 1}}, {-pi / 2, pi / 2}},
+    {Op::arcsin, {{-1, 1}, {0.49, 0.55}}, {-pi / 2, pi / 2}},
     {Op::arccos, {{-1, 1}}, {0, pi}},
     {Op::arctan, {{-3, 3}}, {-pi / 2, pi / 2}},
     {Op::arctan2, {{-3, 3}}, {-pi, pi}},
-    {Op::hypot, {{-3, 3}, {0, 1e-38}, {0, 1e-308}}, {0, infinity}},
+    {Op::hypot, {{-3, 3}, {0, 1e-15}, {0, 1e-38}, {0, 1e-145}, {0, 1e-308}}, {0, infinity}},
     {Op::sinh, {{-3, 3}, {0.3, 0.5}, {0, 40}, {87, 90}, {708, 711}}},
     {Op::cosh, {{-3, 3}, {0, 40}, {87, 90}, {708, 711}}, {1, infinity}},
-    {Op::tanh, {{-1, 1}, {0, 20}}, {-1, 1}},
+    {Op::tanh, {{-1, 1}, {0, 0.2}, {1, 4}, {0, 20}}, {-1, 1}},
     {Op::arcsinh, {{-3, 3}, {0, 0.6}, {0, 100}}},
     {Op::arccosh, {{1, 3}, {1, 1.15}, {1, 1.001}, {-100, 100}}, {0, infinity}},
     {Op::arctanh, {{-1, 1}, {0, 0.3}, {0.999, 1.001}}},
     {Op::cbrt, {{-9, 9}, {0, 1e-37}, {0, 1e-307}}},
     {Op::erf, {{-1.5, 1.5}, {0, 6.5}}, {-1, 1}},
-    {Op::erfc, {{-6, 11}, {0, 28}}, {0, 2}},
+    {Op::erfc, {{-6, 11}, {0, 2}, {0, 28}}, {0, 2}},
     {Op::gammaln, {{0, 4}, {0.99, 1.01}, {1.99, 2.01}, {-20, 20}, {-5, 0}, {-3, -2}, {-1e7, 0}}},
     {Op::power, {{0, 4}, {-20, 20}}},
 };
@@ -232,6 +232,9 @@ TEST_CASE("math: results that people expect to be whole are") {
     check_whole(Op::sin, dtype, {{pi / 2, 1}});
     check_whole(Op::tanh, dtype, {{30, 1}, {-infinity, -1}});
     check_whole(Op::erf, dtype, {{7, 1}, {-infinity, -1}});
+    check_whole(Op::erfc, dtype, {{0, 1}, {-7, 2}, {28, 0}});
+    check_whole(Op::arccos, dtype, {{1, 0}});
+    check_whole(Op::hypot, dtype, {{3, 4, 5}, {-7, 0, 7}, {0, 0, 0}});
     check_whole(Op::power, dtype,
                 {{2, 10, 1024},
                  {10, 2, 100},
