@@ -128,19 +128,30 @@ Tuple narrow_each(const ir::Monoid& monoid, Tuple accumulators) {
 
 Tuple scan_lanes(const ir::Monoid& monoid, const Tuple& elements, Tuple& carry) {
   const ir::Monoid& local = monoid.brief ? *monoid.brief : monoid;
-  Tuple results =
-      scan_within_parts(local, {elements.begin(), elements.begin() + std::ssize(local.start)});
-  results.insert(results.end(), elements.begin() + std::ssize(results), elements.end());
-
   const Width width = elements[0].width();
+  const auto local_part = [&](const Tuple& tuple) {
+    return Tuple(tuple.begin(), tuple.begin() + std::ssize(local.start));
+  };
+  const Tuple within_parts = scan_within_parts(local, local_part(elements));
+
+  // Only the total of all the parts goes into the carry, which keeps the next step's wait short.
+  Tuple results = carry;
+  for (Value& result : results) {
+    result.parts.resize(width.parts, result.parts[0]);
+  }
+  Tuple total;
   for (int part = 0; part < width.parts; ++part) {
-    const Tuple combined = call(monoid.combine, carry, part_of(results, part));
-    for (std::size_t which = 0; which < combined.size(); ++which) {
+    const Tuple own = part_of(within_parts, part);
+    total = part == 0 ? own : call(local.combine, total, own);
+    const Tuple combined = call(local.combine, local_part(carry), total);
+    for (std::size_t which = 0; which < total.size(); ++which) {
       results[which].parts[part] = combined[which].parts[0];
-      carry[which] =
-          shuffle(combined[which], combined[which], [&](int) { return width.lanes - 1; });
+      total[which] = shuffle(total[which], total[which], [&](int) { return width.lanes - 1; });
     }
   }
+  const Tuple start = start_of(*carry[0].builder, monoid, {width.lanes});
+  total.insert(total.end(), start.begin() + std::ssize(total), start.end());
+  carry = call(monoid.combine, carry, total);
   return results;
 }
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "engine/job.hpp"
+#include "engine/launch_run.hpp"
 #include "engine/recent.hpp"
 #include "ir/error.hpp"
 #include "runtime/host.hpp"
@@ -107,6 +107,14 @@ void run_call(const ir::Call& call, const std::uint64_t* frame) {
   call.routine->run(call.shape, operands, std::bit_cast<std::byte*>(frame[call.result_slot]));
 }
 
+/// Passes take turns in going backwards, so that each starts on the memory that the last one left
+/// in cache. Windows only slide forwards.
+runtime::Direction direction_for(const ir::Launch& launch) {
+  static thread_local bool went_forwards = false;
+  went_forwards = !went_forwards || !launch.feeders.empty();
+  return went_forwards ? runtime::Direction::forwards : runtime::Direction::backwards;
+}
+
 }  // namespace
 
 ir::Machine& machine() {
@@ -156,10 +164,10 @@ void Plan::run_launch(std::size_t position, std::uint64_t* frame) const {
   if (launch.is_feeder) {
     return;
   }
-  const Job job(program_, code_, static_cast<int>(position), frame);
-  const auto run_task = [&](std::int64_t task) { job.run_task(task); };
+  const LaunchRun run(program_, code_, static_cast<int>(position), frame);
+  const auto run_task = [&](std::int64_t task) { run.run_task(task); };
   if (launch.is_worth_threads) {
-    runtime::parallel_for(launch.tasks(), run_task);
+    runtime::parallel_for(launch.tasks(), run_task, direction_for(launch));
   } else {
     for (std::int64_t task = 0; task * launch.chunk < launch.division.steps; ++task) {
       run_task(task);

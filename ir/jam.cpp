@@ -74,10 +74,15 @@ std::set<Jam> candidates(const Dataflow& flow, const Machine& machine) {
   }
   for (const Location& location : flow.locations) {
     for (std::size_t outer = 0; outer + 1 < loops.size(); ++outer) {
-      if (std::abs(location.element.coefficient(loops[outer])) == 1 &&
-          std::abs(location.element.coefficient(loops.back())) > widest_shuffled_stride) {
+      const std::int64_t across = std::abs(location.element.coefficient(loops.back()));
+      if (std::abs(location.element.coefficient(loops[outer])) != 1) {
+        continue;
+      }
+      if (across > widest_shuffled_stride) {
         add(loops[outer], std::min<std::int64_t>(machine.vector_bytes / itemsize(location.dtype),
                                                  widest_shuffled_stride));
+      } else if (across == flow.variables[loops[outer]].extent && can_jam(flow, loops[outer])) {
+        found.insert({loops[outer], across});
       }
     }
   }
@@ -93,10 +98,17 @@ public:
 
   std::vector<Stage> run() && {
     std::vector<Stage> best;
-    double least = plain_.estimate.instructions;
-    if (least >= worth_jamming && specialization_.constant > 1) {
+    if (plain_.estimate.instructions >= worth_jamming && specialization_.constant > 1) {
+      // No saving counts that would only leave the loop waiting for memory.
+      double waiting = 0;
+      for (const auto& [slot, bytes] : bytes_touched(plain_.flow)) {
+        waiting += bytes / bytes_per_instruction;
+      }
+      double least = plain_.estimate.instructions;
       for (const Jam jam : candidates(plain_.flow, machine_)) {
-        std::vector<Stage> stages = stages_for(jam);
+        std::vector<Stage> stages = waiting < plain_.estimate.instructions * least_saving
+                                        ? stages_for(jam)
+                                        : std::vector<Stage>();
         double instructions = 0;
         for (const Stage& stage : stages) {
           instructions += stage.estimate.instructions;

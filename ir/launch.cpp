@@ -9,8 +9,7 @@
 namespace frit::ir {
 namespace {
 
-// Work is counted in instructions, of which this many bytes of memory traffic take as long as one.
-constexpr double bytes_per_instruction = 8;
+// Work is counted in instructions.
 constexpr double least_task_work = 16'000;
 constexpr double enough_tasks = 128;
 constexpr double most_task_work = 1 << 25;  // some milliseconds: work stops only between tasks

@@ -5,6 +5,8 @@
 namespace frit::ir {
 
 inline constexpr std::int64_t cache_line_bytes = 64;
+/// This much memory traffic takes about as long as one instruction.
+inline constexpr double bytes_per_instruction = 8;
 
 /// What scheduling needs to know of the hardware. The thread count is not part of it.
 struct Machine {

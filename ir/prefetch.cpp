@@ -32,12 +32,16 @@ public:
       const Site& site = std::ranges::max(sites, {}, [&](const Site& each) {
         return std::pair(each.cost, flow_.locations[each.location].element.offset);
       });
-      const bool is_reread = std::ranges::any_of(
-          sites, [&](const Site& other) { return other.loops.back() != site.loops.back(); });
+      std::ptrdiff_t shared = std::ssize(site.loops);  // how many loops go around every pass
+      for (const Site& other : sites) {
+        shared = std::min(shared,
+                          std::ranges::mismatch(site.loops, other.loops).in1 - site.loops.begin());
+      }
       const std::vector<int> rows = leading_rows(site, sites);
       for (const int location : rows) {
         prefetches.push_back({site.loops.back(), location,
-                              bytes_ahead(site, is_reread || rows.size() > 1), is_reread});
+                              bytes_ahead(site, shared, rows.size() > 1),
+                              shared < std::ssize(site.loops)});
       }
     }
     std::ranges::sort(prefetches, {}, &Prefetch::location);
@@ -45,36 +49,18 @@ public:
   }
 
 private:
+  const Variable& variable(int loop) const {
+    return flow_.variables[schedule_.loops[loop].variable];
+  }
+  int width(int loop) const { return schedule_.loops[loop].paces[0].elements(); }
+  bool is_vector(int loop) const { return width(loop) > 1; }
+
   std::int64_t stride(int location, int loop) const {
     return flow_.locations[location].element.coefficient(schedule_.loops[loop].variable);
   }
-
-  /// The site's location, and the other rows that are new at the same step of a jammed loop.
-  std::vector<int> leading_rows(const Site& site, const std::vector<Site>& sites) const {
-    const Affine& leading = flow_.locations[site.location].element;
-    std::int64_t step = 0;
-    for (const int loop : std::span(site.loops).first(site.loops.size() - 1)) {
-      step = std::max(step, stride(site.location, loop));
-    }
-    const VariableId innermost = schedule_.loops[site.loops.back()].variable;
-    const std::int64_t row = flow_.variables[innermost].extent * leading.coefficient(innermost);
-    std::map<std::int64_t, int> by_row{{0, site.location}};
-    for (const Site& other : sites) {
-      const Affine& element = flow_.locations[other.location].element;
-      const std::int64_t behind = leading.offset - element.offset;
-      if (row > widest_shuffled_stride && other.loops == site.loops &&
-          element.terms == leading.terms && behind + row <= step) {
-        by_row.try_emplace(behind / row, other.location);
-      }
-    }
-    std::vector<int> locations;
-    for (const auto& [number, location] : by_row) {
-      locations.push_back(location);
-    }
-    return locations;
+  std::int64_t stride_bytes(int location, int loop) const {
+    return stride(location, loop) * itemsize(flow_.locations[location].dtype);
   }
-
-  bool is_vector(int loop) const { return schedule_.loops[loop].paces[0].lanes > 1; }
 
   /// The innermost of the loops that is on vectors.
   std::optional<int> vector_loop(const std::vector<int>& loops) const {
@@ -83,13 +69,12 @@ private:
     return found == loops.rend() ? std::nullopt : std::optional(*found);
   }
 
-  /// Whether each lane loads from a row of its own, along which an outer loop moves a line at a
-  /// time.
+  /// Whether each lane loads from a row of its own, along which an outer loop moves by about a
+  /// line.
   bool is_tile(int location, const std::vector<int>& loops) const {
     return is_vector(loops.back()) && stride(location, loops.back()) > widest_shuffled_stride &&
            std::ranges::any_of(loops, [&](int loop) {
-             return stride(location, loop) * itemsize(flow_.locations[location].dtype) >=
-                        cache_line_bytes / 2 &&
+             return stride_bytes(location, loop) >= cache_line_bytes / 2 &&
                     stride(location, loop) <= widest_shuffled_stride;
            });
   }
@@ -127,34 +112,69 @@ private:
     }
   }
 
-  std::int64_t bytes_ahead(const Site& site, bool is_reread) const {
-    const std::int64_t size = itemsize(flow_.locations[site.location].dtype);
+  /// The site's location, and the other rows that are new at the same step of a jammed loop.
+  std::vector<int> leading_rows(const Site& site, const std::vector<Site>& sites) const {
+    const Affine& leading = flow_.locations[site.location].element;
+    std::int64_t step = 0;
+    for (const int loop : std::span(site.loops).first(site.loops.size() - 1)) {
+      step = std::max(step, stride(site.location, loop));
+    }
+    const std::int64_t row =
+        variable(site.loops.back()).extent * stride(site.location, site.loops.back());
+    std::map<std::int64_t, int> by_row{{0, site.location}};
+    for (const Site& other : sites) {
+      const Affine& element = flow_.locations[other.location].element;
+      const std::int64_t behind = leading.offset - element.offset;
+      if (row > widest_shuffled_stride && other.loops == site.loops &&
+          element.terms == leading.terms &&
+          behind + std::max(row, step / widest_shuffled_stride) <= step) {
+        by_row.try_emplace(behind / row, other.location);
+      }
+    }
+    std::vector<int> locations;
+    locations.reserve(by_row.size());
+    for (const auto& [number, location] : by_row) {
+      locations.push_back(location);
+    }
+    return locations;
+  }
+
+  /// In a strip of columns, the next strip is fetched. If the strip is just a block of short rows,
+  /// or so long that the next would leave the cache unused, its own rows are.
+  std::int64_t bytes_ahead_in_strip(const Site& site) const {
+    const int rows = site.loops.back();
+    const std::int64_t block = stride_bytes(site.location, rows) * block_steps;
+    const bool is_block = variable(rows).role == Variable::Role::block_of_rows;
+    if (is_block ? block <= most_bytes_ahead : variable(rows).extent > longest_strip) {
+      return round_up(least_bytes_ahead, block);
+    }
+    const int columns = vector_loop(site.loops).value_or(rows);
+    return width(columns) * stride_bytes(site.location, columns);
+  }
+
+  /// `shared` of the site's loops go around every pass over its buffer.
+  std::int64_t bytes_ahead(const Site& site, std::ptrdiff_t shared, bool is_jammed) const {
     const int innermost = site.loops.back();
     if (is_tile(site.location, site.loops)) {
       return cache_line_bytes;
     }
     if (!is_vector(innermost)) {
-      // A strip of columns: fetch the next block of rows, or if rows are long the next strip.
-      const std::int64_t block = stride(site.location, innermost) * size * block_steps;
-      const bool is_block_near = schedule_.loops[innermost].within && block <= most_bytes_ahead &&
-                                 flow_.variables[schedule_.loops[innermost].variable].role ==
-                                     Variable::Role::block_of_rows;
-      const int vector = vector_loop(site.loops).value_or(innermost);
-      if (is_block_near) {
-        return round_up(least_bytes_ahead, block);
-      }
-      // By the time a long strip is done, the start of the next would have left the cache.
-      const bool is_long =
-          flow_.variables[schedule_.loops[innermost].variable].role == Variable::Role::elements &&
-          flow_.variables[schedule_.loops[innermost].variable].extent > longest_strip;
-      return is_long ? block : schedule_.loops[vector].paces[0].elements() * size;
+      return bytes_ahead_in_strip(site);
     }
-    for (auto loop = site.loops.rbegin() + 1; is_reread && loop != site.loops.rend(); ++loop) {
-      const std::int64_t row =
-          stride(site.location, *loop) * size * schedule_.loops[*loop].paces[0].elements();
-      if (row > 0) {
-        return row <= most_bytes_ahead ? round_up(least_bytes_ahead, row) : least_bytes_ahead;
+    const bool is_reread = shared < std::ssize(site.loops);
+    const std::int64_t run = variable(innermost).extent * stride_bytes(site.location, innermost);
+    for (std::ptrdiff_t depth = is_reread ? shared : shared - 1; depth-- > 0;) {
+      const int loop = site.loops[depth];
+      const std::int64_t row = stride_bytes(site.location, loop) * width(loop);
+      if (row <= 0) {
+        continue;
       }
+      // Whole rows ahead, unless the rows are long or are read once and end to end.
+      const bool has_gaps = row > 2 * run * width(loop);
+      if (!(is_reread || is_jammed || has_gaps) || run > most_bytes_ahead) {
+        return least_bytes_ahead;
+      }
+      return row * divide_up(least_bytes_ahead, run * width(loop));
     }
     return is_reread ? 2 * least_bytes_ahead : least_bytes_ahead;
   }

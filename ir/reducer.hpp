@@ -23,7 +23,7 @@ struct Monoid {
   /// Only for scans: `combine` is not associative, but a step from (accumulators..., whatever the
   /// map gives...) to accumulators, taken once for each element in turn.
   bool is_recurrence = false;
-  /// A cheaper monoid on the first accumulators, as good as this one over one vector's elements.
+  /// A cheaper monoid on the first accumulators, as good as this one over a few vectors' elements.
   std::shared_ptr<const Monoid> brief;
 };
 

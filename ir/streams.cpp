@@ -1,6 +1,7 @@
 #include "ir/streams.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 #include <limits>
 #include <map>
@@ -59,7 +60,7 @@ public:
           steps * row.width * itemsize(flow_.expressions[row.expression].dtype), cache_line_bytes);
     }
     make_streams();
-    choose_streaming_stores();
+    choose_streaming_stores(schedule_.body, nullptr);
     if (specialization_.constant > 1) {
       add_prefetches(bytes, machine);
     }
@@ -113,15 +114,28 @@ private:
     if (specialization_.constant == 1) {
       return 1;
     }
-    std::int64_t least = std::numeric_limits<std::int64_t>::max();
+    constexpr std::int64_t unlimited = std::numeric_limits<std::int64_t>::max();
+    std::int64_t least = unlimited;
     for (const Affine::Term& term : location.element.terms) {
       if (is_vector_[term.variable] && std::abs(term.coefficient) > 1) {
-        least = std::min({least, std::abs(term.coefficient), widest_shuffled_stride});
+        least = std::min(least, std::abs(term.coefficient));
       }
     }
-    return least <= widest_shuffled_stride
-               ? least
-               : std::max(widest_neighbourhood, specialization_.unrolled);
+    if (least == unlimited) {
+      return std::max(widest_neighbourhood, specialization_.unrolled);
+    }
+    if (least <= widest_shuffled_stride) {
+      return least;
+    }
+    // The rows of a tile have to fill vectors evenly.
+    std::int64_t row = 1;
+    for (const Location& other : flow_.locations) {
+      if (other.slot == location.slot && other.element.terms == location.element.terms) {
+        const std::int64_t distance = other.element.offset - location.element.offset;
+        row = distance < widest_shuffled_stride ? std::max(row, distance + 1) : row;
+      }
+    }
+    return static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(row)));
   }
 
   bool is_constant_stride(const Affine::Term& term) const {
@@ -144,11 +158,12 @@ private:
     }
     const Family* family = nullptr;
     std::int64_t base = 0;
+    std::int64_t end = 0;
     for (auto& [key, entry] : bases) {
-      if (family == nullptr || *family != key.first ||
-          key.second - base >= reach(flow_.locations[entry])) {
+      if (family == nullptr || *family != key.first || key.second >= end) {
         family = &key.first;
         base = key.second;
+        end = base + reach(flow_.locations[entry]);
       }
       entry = base;
     }
@@ -184,30 +199,34 @@ private:
   }
 
   /// Whole lines that are written and not read can go straight to memory, which saves reading them.
-  void choose_streaming_stores() {
-    for (Loop& loop : schedule_.loops) {
-      for (const Step& step : loop.body) {
-        if (step.kind != Step::Kind::store || loop.paces[0].lanes == 1 || is_loaded_[step.target] ||
-            is_in_window(step.target)) {
-          continue;
-        }
+  /// `vector` is the innermost loop on vectors around the steps.
+  void choose_streaming_stores(const std::vector<Step>& steps, Loop* vector) {
+    for (const Step& step : steps) {
+      if (step.kind == Step::Kind::loop) {
+        Loop& inner = schedule_.loops[step.target];
+        choose_streaming_stores(inner.body, inner.paces[0].lanes > 1 ? &inner : vector);
+      } else if (step.kind == Step::Kind::store && vector != nullptr && !is_loaded_[step.target] &&
+                 !is_in_window(step.target)) {
         Stream& stream = nest_.streams[nest_.addresses[step.target].stream];
-        const Location& location = flow_.locations[step.target];
-        const std::int64_t step_bytes = stream.span * itemsize(stream.dtype);
-        // A short row has no room to align itself in, so it must be whole lines.
-        const bool is_short = is_constant(loop.variable);
-        stream.may_bypass_cache =
-            location.element.coefficient(loop.variable) == stream.span &&
-            loop.paces[0].elements() * step_bytes >= 32 &&
-            (!is_short ||
-             (flow_.variables[loop.variable].extent * step_bytes % cache_line_bytes == 0 &&
-              flow_.variables[loop.variable].extent % loop.paces[0].lanes == 0));
-        if (stream.may_bypass_cache && !is_short && loop.paces.size() > 1 && stream.span == 1 &&
-            loop.folds.empty() && loop.scans.empty() && !loop.aligned_address) {
-          loop.aligned_address = step.target;
+        stream.may_bypass_cache = fills_lines(step.target, stream, *vector);
+        const bool can_align = &steps == &vector->body && !is_constant(vector->variable) &&
+                               vector->paces.size() > 1 && vector->folds.empty() &&
+                               vector->scans.empty();
+        if (stream.may_bypass_cache && can_align && stream.span == 1 && !vector->aligned_address) {
+          vector->aligned_address = step.target;
         }
       }
     }
+  }
+
+  bool fills_lines(int location, const Stream& stream, const Loop& loop) const {
+    const std::int64_t step_bytes = stream.span * itemsize(stream.dtype);
+    const std::int64_t extent = flow_.variables[loop.variable].extent;
+    // A short row has no room to align itself in, so it must be whole lines.
+    return flow_.locations[location].element.coefficient(loop.variable) == stream.span &&
+           loop.paces[0].elements() * step_bytes >= cache_line_bytes / 2 &&
+           (!is_constant(loop.variable) ||
+            (extent * step_bytes % cache_line_bytes == 0 && extent % loop.paces[0].lanes == 0));
   }
 
   const Dataflow& flow_;

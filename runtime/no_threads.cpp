@@ -10,9 +10,10 @@ int thread_count() {
 
 void set_thread_count(int /*count*/) {}
 
-void run_tasks(std::int64_t count, TaskFunction function, const void* context) {
+void run_tasks(std::int64_t count, TaskFunction function, const void* context,
+               Direction direction) {
   for (std::int64_t task = 0; task < count; ++task) {
-    function(context, task);
+    function(context, direction == Direction::forwards ? task : count - 1 - task);
   }
 }
 

@@ -65,12 +65,14 @@ public:
     }
   }
 
-  void run(std::int64_t count, TaskFunction function, const void* context) {
+  void run(std::int64_t count, TaskFunction function, const void* context, Direction direction) {
     function_ = function;
     context_ = context;
+    direction_ = direction;
     const auto threads = std::ssize(shares_);
     for (std::int64_t thread = 0, begin = 0; thread < threads; ++thread) {
       shares_[thread].next.store(begin, std::memory_order_relaxed);
+      shares_[thread].begin = begin;
       begin += count / threads + (thread < count % threads ? 1 : 0);
       shares_[thread].end = begin;
     }
@@ -95,6 +97,7 @@ private:
   /// in its own cache. Then it helps the others.
   struct alignas(64) Share {
     std::atomic<std::int64_t> next = 0;
+    std::int64_t begin = 0;
     std::int64_t end = 0;
   };
 
@@ -150,7 +153,8 @@ private:
       for (std::size_t turn = 0; turn < shares_.size(); ++turn) {
         Share& share = shares_[(thread + turn) % shares_.size()];
         for (std::int64_t task = share.next++; task < share.end; task = share.next++) {
-          function_(context_, task);
+          function_(context_,
+                    direction_ == Direction::forwards ? task : share.begin + share.end - 1 - task);
         }
       }
     } catch (...) {
@@ -168,6 +172,7 @@ private:
   std::vector<Share> shares_;
   TaskFunction function_ = nullptr;
   const void* context_ = nullptr;
+  Direction direction_ = Direction::forwards;
   std::atomic<std::uint64_t> job_number_ = 0;
   std::atomic<unsigned> gate_ = 0;
   std::atomic<int> sleepers_ = 0;
@@ -255,15 +260,16 @@ void set_thread_count(int count) {
   }
 }
 
-void run_tasks(std::int64_t count, TaskFunction function, const void* context) {
+void run_tasks(std::int64_t count, TaskFunction function, const void* context,
+               Direction direction) {
   if (count > 1 && thread_count() > 1) {
     if (const PoolClaim claim; claim) {
-      started_pool().run(count, function, context);
+      started_pool().run(count, function, context, direction);
       return;
     }
   }
   for (std::int64_t task = 0; task < count; ++task) {
-    function(context, task);
+    function(context, direction == Direction::forwards ? task : count - 1 - task);
   }
 }
 

@@ -78,10 +78,11 @@ void Job::report() const {
   Watch::check();
 }
 
-void run_watched_tasks(std::int64_t count, TaskFunction function, const void* context) {
+void run_watched_tasks(std::int64_t count, TaskFunction function, const void* context,
+                       Direction direction) {
   Watch* const watch = innermost;
   if (watch == nullptr) {
-    run_tasks(count, function, context);
+    run_tasks(count, function, context, direction);
     return;
   }
   Job job(count);
@@ -96,7 +97,7 @@ void run_watched_tasks(std::int64_t count, TaskFunction function, const void* co
     }
     function(context, task);
   };
-  run_tasks(count, call_body<decltype(run_task)>, &run_task);
+  run_tasks(count, call_body<decltype(run_task)>, &run_task, direction);
 }
 
 }  // namespace runtime

@@ -1,4 +1,4 @@
-#include "engine/job.hpp"
+#include "engine/launch_run.hpp"
 
 #include <atomic>
 #include <bit>
@@ -61,7 +61,7 @@ void widen(std::optional<Span>& span, Span more) {
   span = span ? hull(*span, more) : more;
 }
 
-/// How far one thread has come in a job.
+/// How far one thread has come in a run.
 class Bands {
 public:
   void start(const ir::Program& program, std::uint64_t serial, const std::uint64_t* frame) {
@@ -111,7 +111,7 @@ public:
   }
 
   Range fresh(int feeder) const { return fresh_[feeder]; }
-  /// The job's frame, with this thread's windows in it.
+  /// The run's frame, with this thread's windows in it.
   std::uint64_t* frame() { return frame_.data(); }
 
 private:
@@ -138,16 +138,16 @@ private:
 
   std::uint64_t serial_ = 0;
   std::vector<std::uint64_t> frame_;
-  std::vector<Range> filled_;  // by launch, the steps whose results the windows hold
-  std::vector<Range> fresh_;   // and those among them that have yet to run
+  std::vector<Range> filled_;                // by launch, the steps whose results the windows hold
+  std::vector<Range> fresh_;                 // and those among them that have yet to run
   std::vector<std::optional<Span>> needed_;  // by temporary
   std::vector<Window> windows_;
 };
 
 }  // namespace
 
-Job::Job(const ir::Program& program, std::span<const codegen::CompiledNest> code, int launch,
-         std::uint64_t* frame)
+LaunchRun::LaunchRun(const ir::Program& program, std::span<const codegen::CompiledNest> code,
+                     int launch, std::uint64_t* frame)
     : program_(program), code_(code), launch_(launch), frame_(frame) {
   static std::atomic<std::uint64_t> serials = 0;
   if (!program.launches[launch].feeders.empty()) {
@@ -155,7 +155,7 @@ Job::Job(const ir::Program& program, std::span<const codegen::CompiledNest> code
   }
 }
 
-void Job::run_task(std::int64_t task) const {
+void LaunchRun::run_task(std::int64_t task) const {
   const ir::Launch& launch = program_.launches[launch_];
   const Range steps{task * launch.chunk,
                     std::min((task + 1) * launch.chunk, launch.division.steps)};
@@ -166,13 +166,13 @@ void Job::run_task(std::int64_t task) const {
   }
 }
 
-void Job::call(int launch, std::uint64_t* frame, std::int64_t task, Range steps) const {
+void LaunchRun::call(int launch, std::uint64_t* frame, std::int64_t task, Range steps) const {
   const ir::Launch& called = program_.launches[launch];
   code_[launch].function(called.arguments.data(), frame, thread_scratch(called.scratch_bytes), task,
                          steps.begin, steps.end);
 }
 
-void Job::run_in_bands(std::int64_t task, Range steps) const {
+void LaunchRun::run_in_bands(std::int64_t task, Range steps) const {
   static thread_local Bands bands;
   const ir::Launch& launch = program_.launches[launch_];
   bands.start(program_, serial_, frame_);

@@ -8,11 +8,11 @@
 namespace frit::engine {
 
 /// One run of one of a program's nests, together with those that feed it.
-class Job {
+class LaunchRun {
 public:
   /// `code` is by launch.
-  Job(const ir::Program& program, std::span<const codegen::CompiledNest> code, int launch,
-      std::uint64_t* frame);
+  LaunchRun(const ir::Program& program, std::span<const codegen::CompiledNest> code, int launch,
+            std::uint64_t* frame);
 
   /// On any thread, and in any order. A task that follows the one before it on the same thread
   /// finds its windows already filled.
@@ -26,7 +26,7 @@ private:
   std::span<const codegen::CompiledNest> code_;
   int launch_;
   std::uint64_t* frame_;
-  std::uint64_t serial_ = 0;  // tells a thread whether its windows are this job's
+  std::uint64_t serial_ = 0;  // tells a thread whether its windows are this run's
 };
 
 }  // namespace frit::engine
