@@ -132,11 +132,16 @@ private:
 void set_attributes(llvm::Module& module, const Target& target) {
   // Without these, a CPU that prefers 256-bit vectors has each 512-bit one split in two.
   const std::string vector_bits = std::to_string(8 * target.vector_bytes);
+  const bool spills = std::cmp_greater(2 * count_vector_constants(module), target.vector_registers);
   for (llvm::Function& function : module) {
     if (!function.isDeclaration()) {
       function.addFnAttr("min-legal-vector-width", vector_bits);
       function.addFnAttr("prefer-vector-width", vector_bits);
       function.setDoesNotThrow();
+      // Without a frame pointer, the stack is not aligned and spilled vectors straddle cache lines.
+      if (spills) {
+        function.addFnAttr("frame-pointer", "all");
+      }
     }
   }
 }

@@ -88,19 +88,27 @@ Tuple Expressions::within_range(Tuple tuple, const Tuple& masked, ir::VariableId
   return tuple;
 }
 
-Value Expressions::emit_load(ir::Address address, const Scope& scope,
-                             Shared& shared) {
+Value Expressions::emit_load(ir::Address address, const Scope& scope, Shared& shared) {
   const Place place = arguments_.place_of(address.stream, scope);
   if (place.stride == nullptr) {
     return load(builder_, place.moved(builder_, address.delta), {});
   }
   const std::int64_t span = nest_.streams[address.stream].span;
   if (scope.lanes.width.lanes > 1 && Records::suit(place, span)) {
-    return shared.records.try_emplace(address.stream, builder_, place, span, scope.lanes.width.lanes)
-        .first->second.field(address.delta);
+    const auto [lanes, parts] = scope.lanes.width;
+    Value field{&builder_, place.dtype, {}};
+    for (int part = 0; part < parts; ++part) {
+      const Place first = place.lanes_on(builder_, part * lanes);
+      Records& records =
+          shared.records.try_emplace({address.stream, part}, builder_, first, span, lanes)
+              .first->second;
+      field.parts.push_back(records.field(address.delta).parts[0]);
+    }
+    return field;
   }
   if (Neighbours::suit(place, span, scope.lanes)) {
-    return shared.neighbours.try_emplace(address.stream, builder_, place, span, scope.lanes.width).first->second.at(address.delta);
+    return shared.neighbours.try_emplace(address.stream, builder_, place, span, scope.lanes.width)
+        .first->second.at(address.delta);
   }
   return load(builder_, place.moved(builder_, address.delta), scope.lanes);
 }

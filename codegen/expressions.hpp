@@ -13,9 +13,9 @@ struct Counter {
 
 /// What several expressions of one step share.
 struct Shared {
-  std::map<int, Records> records;  // by stream
+  std::map<std::pair<int, int>, Records> records;  // by stream and part
   std::map<int, Neighbours> neighbours;
- std::map<int, Tuple> scanned;    // by fold
+  std::map<int, Tuple> scanned;  // by fold
 };
 
 /// `0, 1, 2, ...` across the lanes and parts.

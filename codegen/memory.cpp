@@ -151,6 +151,10 @@ Place Place::moved(Builder& builder, std::int64_t elements) const {
   return elements == 0 ? *this : moved(builder, builder.getInt64(elements));
 }
 
+Place Place::lanes_on(Builder& builder, int lanes) const {
+  return lanes == 0 ? *this : moved(builder, builder.CreateMul(stride, builder.getInt64(lanes)));
+}
+
 Value load(Builder& builder, const Place& place, const Lanes& lanes) {
   const std::int64_t width = lanes.width.lanes;
   llvm::Type* type = stored_type(builder, place.dtype, lanes.width.lanes);
@@ -374,11 +378,14 @@ void Stores::add(const Place& place, const std::map<std::int64_t, Value>& fields
   const std::int64_t count = std::ssize(fields);
   if (width.lanes > 1 && count > 1 && place.known_stride() == count &&
       fields.rbegin()->first == count - 1) {
-    Vectors vectors;
-    for (const auto& [position, value] : fields) {
-      vectors.push_back(to_memory(value)[0]);
+    for (int part = 0; part < width.parts; ++part) {
+      Vectors vectors;
+      for (const auto& [position, value] : fields) {
+        vectors.push_back(to_memory(value)[part]);
+      }
+      write({place.lanes_on(builder_, part * width.lanes).pointer,
+             interleave(builder_, vectors, width.lanes)});
     }
-    write({place.pointer, interleave(builder_, vectors, width.lanes)});
     return;
   }
   for (const auto& [position, value] : fields) {

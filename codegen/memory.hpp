@@ -30,6 +30,8 @@ struct Place {
   std::optional<std::int64_t> known_stride() const;
   Place moved(Builder& builder, llvm::Value* elements) const;
   Place moved(Builder& builder, std::int64_t elements) const;
+  /// The place of a later lane.
+  Place lanes_on(Builder& builder, int lanes) const;
 };
 
 Value load(Builder& builder, const Place& place, const Lanes& lanes);

@@ -94,7 +94,11 @@ ExpressionId Dataflow::apply(Op op, DType dtype, std::vector<ExpressionId> opera
   if (op == Op::where && first.kind == Expression::Kind::constant) {
     return operands[first.value.as<bool>() ? 1 : 2];
   }
-  if (op == Op::square && is_float(dtype)) {
+  const Expression& last = expressions[operands.back()];
+  const bool is_square =
+      op == Op::square ||
+      (op == Op::power && last.kind == Expression::Kind::constant && last.value.as<double>() == 2);
+  if (is_square) {
     return apply(Op::multiply, dtype, {operands[0], operands[0]});
   }
 

@@ -16,7 +16,6 @@ bool is_modular(const Dataflow& flow, const Expression& expression) {
     case Op::add:
     case Op::subtract:
     case Op::multiply:
-    case Op::square:
     case Op::negative:
     case Op::bitwise_and:
     case Op::bitwise_or:

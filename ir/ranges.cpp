@@ -45,10 +45,6 @@ std::optional<Range> unwrapped(Op op, Range a, Range b, Range c) {
     case Op::negative: return Range{-a.high, -a.low};
     case Op::abs: return Range{0, a.magnitude()};
     case Op::sign: return Range{a.low < 0 ? -1 : 0, 1};
-    case Op::square: {
-      const Number size = std::min(a.magnitude(), largest_factor);  // which still overflows
-      return Range{0, size * size};
-    }
     case Op::minimum: return Range{std::min(a.low, b.low), std::min(a.high, b.high)};
     case Op::maximum: return Range{std::max(a.low, b.low), std::max(a.high, b.high)};
     case Op::floor_divide:
@@ -66,8 +62,7 @@ std::optional<Range> unwrapped(Op op, Range a, Range b, Range c) {
       return when(a.low >= 0 || b.low >= 0,
                   {0, std::min((a.low >= 0 ? a : b).high, (b.low >= 0 ? b : a).high)});
     case Op::bitwise_or:
-    case Op::bitwise_xor:
-      return when(a.with(b).low >= 0, {0, with_lower_bits_set(a.with(b).high)});
+    case Op::bitwise_xor: return when(a.with(b).low >= 0, {0, with_lower_bits_set(a.with(b).high)});
     case Op::bitwise_count: return Range{0, 64};
     case Op::less: return is_less(a, b);
     case Op::greater: return is_less(b, a);
@@ -129,7 +124,8 @@ Ranges::Known Ranges::analyze(const Expression& expression) const {
 
 Ranges::Corners Ranges::corners_of(ExpressionId id, bool as_leaf) const {
   const auto& [range, corners] = known_[id];
-  return as_leaf || corners.values.empty() ? Corners{{{id, range}}, {range.low, range.high}} : corners;
+  return as_leaf || corners.values.empty() ? Corners{{{id, range}}, {range.low, range.high}}
+                                           : corners;
 }
 
 Ranges::Known Ranges::arithmetic(const Expression& expression) const {
@@ -167,7 +163,10 @@ Ranges::Known Ranges::arithmetic(const Expression& expression) const {
     }
     result.values.push_back(is_product ? x * y : x + (expression.op == Op::add ? y : -y));
   }
-  const auto [low, high] = std::ranges::minmax(result.values);
+  auto [low, high] = std::ranges::minmax(result.values);
+  if (is_product && expression.operands[0] == expression.operands[1]) {
+    low = std::max<Number>(low, 0);
+  }
   return {{low, high}, stays_linear ? std::move(result) : Corners{}};
 }
 

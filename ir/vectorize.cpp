@@ -16,8 +16,12 @@ constexpr std::int64_t short_row = 256;
 constexpr int most_rows_together = 16;
 // More lanes than a register holds of the widest type must be this much cheaper to be chosen.
 constexpr double wider_margin = 0.85;
-// Vectors in flight multiply the code, and so the time to compile it. They stop at this size.
+// Vectors in flight multiply the code, and so the time to compile it. They stop at this size, or in
+// large work with math functions, whose steps each wait for the last, at the second.
 constexpr int unrolled_size = 320;
+constexpr int unrolled_math_size = 1200;
+// Up to this size, the outermost loop has registers for twice the usual number.
+constexpr int short_math_size = 100;
 constexpr int dependent_step_cost = 6;
 constexpr int most_parts = 4;
 
@@ -36,6 +40,10 @@ struct Contents {
   int accumulators = 0;
   bool is_dense = true;  // every access is at unit stride
   bool is_legal = true;
+  bool has_math = false;
+  bool has_inner_loop = false;
+  bool has_stride = false;  // other than 1, gathers aside
+  bool has_inner_stride = false;
 };
 
 class Vectorizer {
@@ -76,7 +84,7 @@ private:
   }
 
   bool is_short_row(const Variable& variable) const {
-    return specialization_.constant > 1 && variable.extent <= short_row && variable.around.any() &&
+    return is_large() && variable.extent <= short_row && variable.around.any() &&
            variable.role == Variable::Role::elements;
   }
 
@@ -96,6 +104,11 @@ private:
     const bool is_access = step.kind == Step::Kind::compute &&
                            (expression.kind == Expression::Kind::load || is_indirect(expression));
     return is_access ? &flow_.locations[expression.source] : nullptr;
+  }
+
+  static bool is_math(const Expression& expression) {
+    return expression.kind == Expression::Kind::operation && is_float(expression.dtype) &&
+           cost_of(expression) >= info(Op::exp).cost;
   }
 
   static bool is_indirect(const Expression& expression) {
@@ -247,6 +260,7 @@ private:
         Contents apart;
         survey(inner, vector, vector.keeps_inner_vectors && is_vector(inner) ? apart : contents);
         contents.is_legal &= apart.is_legal;
+        contents.has_inner_loop = true;
         continue;
       }
       const Expression& expression = flow_.expressions[step.expression];
@@ -264,6 +278,12 @@ private:
               std::min(contents.narrowest_access_bytes, itemsize(expression.dtype));
         }
         contents.is_dense &= stride == 0 || stride == 1;
+        contents.has_math |= step.kind == Step::Kind::compute && is_math(expression);
+        if (stride != 0 && stride != 1 &&
+            (step.kind != Step::Kind::compute || expression.kind != Expression::Kind::gather)) {
+          contents.has_stride = true;
+          contents.has_inner_stride |= loop.variable != variable;
+        }
       }
     }
   }
@@ -351,12 +371,30 @@ private:
            machine_.masked_element_bytes <= contents.narrowest_access_bytes;
   }
 
+  /// How many registers of each value are worth having in flight, if the code stays small.
+  int wanted_parts(const Variable& variable, const Contents& contents) const {
+    if (contents.is_dense) {
+      const bool has_room = machine_.vector_registers >= 32 && variable.around.none() &&
+                            contents.size <= short_math_size;
+      return is_large() && contents.has_math && has_room ? 2 * most_parts : most_parts;
+    }
+    if (!is_large() || contents.has_inner_stride) {
+      return 1;
+    }
+    // Shuffles take much code, which only an inner loop repays.
+    const int with_shuffles = contents.has_inner_loop ? 2 : 1;
+    return contents.has_stride ? with_shuffles : most_parts;
+  }
+
+  bool is_large() const { return specialization_.constant > 1; }
+
   std::vector<Pace> paces(const Variable& variable, const Contents& contents, int lanes) const {
     const int per_value = std::max(1, lanes * contents.widest_bytes / machine_.vector_bytes);
     const bool is_masked = can_mask(contents);
-    int parts = contents.is_dense ? most_parts / per_value : 1;
+    const int most_size = is_large() && contents.has_math ? unrolled_math_size : unrolled_size;
+    int parts = std::max(1, wanted_parts(variable, contents) / per_value);
     while (parts > 1 &&
-           (parts * per_value * contents.size > unrolled_size ||
+           (parts * per_value * contents.size > most_size ||
             parts * per_value * contents.accumulators > machine_.vector_registers * 5 / 8)) {
       parts /= 2;
     }
