@@ -7,6 +7,7 @@
 #include <frit/evaluation.hpp>
 
 #include "engine/build.hpp"
+#include "engine/instruments.hpp"
 #include "engine/pairs.hpp"
 #include "engine/plan.hpp"
 #include "ir/error.hpp"
@@ -195,6 +196,12 @@ void evaluate_write(Cell& write, const Tensor& target) {
 }
 
 void admit(Cell& cell) {
+  if (WithoutFusion::most_bytes != 0 && !cell.is_write()) {
+    if (cell.bytes() > WithoutFusion::most_bytes) {
+      throw WithoutFusion::TooLarge();
+    }
+    cell.definition.materialize = true;
+  }
   cell.connect();
   const bool may_be_too_large =
       cell.node_count > 2 * most_pending_nodes || cell.held_bytes > most_held_bytes;

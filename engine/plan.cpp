@@ -6,9 +6,11 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "engine/instruments.hpp"
 #include "engine/launch_run.hpp"
 #include "engine/recent.hpp"
 #include "ir/error.hpp"
+#include "ir/simplify.hpp"
 #include "runtime/host.hpp"
 #include "runtime/job.hpp"
 #include "runtime/thread_pool.hpp"
@@ -115,6 +117,20 @@ runtime::Direction direction_for(const ir::Launch& launch) {
   return went_forwards ? runtime::Direction::forwards : runtime::Direction::backwards;
 }
 
+std::shared_ptr<const Plan> find_or_make_plan(const Signature& signature) {
+  if (auto cached = caches().plans.find(signature.words)) {
+    return std::move(*cached);
+  }
+  if (!signature.optional_constants.empty()) {
+    if (const Variants variants = note_variant(signature); variants.count > most_variants) {
+      return find_or_make_plan(signature.generalized(variants.has_varied));
+    }
+  }
+  auto plan = std::make_shared<const Plan>(signature);
+  caches().plans.insert(signature.words, plan);
+  return plan;
+}
+
 }  // namespace
 
 ir::Machine& machine() {
@@ -201,17 +217,24 @@ void Plan::run(std::uint64_t* frame) const {
 }
 
 std::shared_ptr<const Plan> plan_for(const Signature& signature) {
-  if (auto cached = caches().plans.find(signature.words)) {
-    return std::move(*cached);
+  Survey* const survey = Survey::current;
+  if (survey == nullptr) {
+    return find_or_make_plan(signature);
   }
-  if (!signature.optional_constants.empty()) {
-    if (const Variants variants = note_variant(signature); variants.count > most_variants) {
-      return plan_for(signature.generalized(variants.has_varied));
-    }
+  survey->work.add(ir::simplify(signature.decode()));
+  const std::int64_t compilations = thread_counters().compilations;
+  const auto start = std::chrono::steady_clock::now();
+  auto plan = find_or_make_plan(signature);
+  if (thread_counters().compilations != compilations) {
+    survey->compile_time += std::chrono::steady_clock::now() - start;
   }
-  auto plan = std::make_shared<const Plan>(signature);
-  caches().plans.insert(signature.words, plan);
   return plan;
+}
+
+void forget_plans() {
+  caches().plans.clear();
+  caches().variants.clear();
+  caches().nests.clear();
 }
 
 }  // namespace frit::engine

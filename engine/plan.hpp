@@ -39,6 +39,8 @@ private:
 
 /// From the cache, or else lowered now. Lowering is quick; only new nests are compiled.
 std::shared_ptr<const Plan> plan_for(const Signature& signature);
+/// Empties the caches of plans and of code.
+void forget_plans();
 
 /// What code is being generated for. Tests shrink its caches, to treat small programs as large.
 ir::Machine& machine();

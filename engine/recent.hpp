@@ -39,6 +39,11 @@ public:
     }
   }
 
+  void clear() {
+    const std::scoped_lock lock(mutex_);
+    entries_.clear();
+  }
+
 private:
   struct Entry {
     Value value;

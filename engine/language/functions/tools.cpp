@@ -1,42 +1,19 @@
 #include <algorithm>
-#include <chrono>
+#include <array>
 
 #include <frit/evaluation.hpp>
 #include <frit/io.hpp>
 #include <frit/views.hpp>
 
-#include "engine/language/dict.hpp"
+#include "engine/benchmark/timing.hpp"
 #include "engine/language/evaluator.hpp"
 #include "engine/language/library.hpp"
+#include "engine/language/tensors_in.hpp"
 #include "ir/error.hpp"
 
 // Files, evaluation and timing.
 namespace frit::language {
 namespace {
-
-constexpr std::size_t least_timed_calls = 3;
-constexpr double most_timed_seconds = 60;
-
-void collect_tensors(Value value, std::vector<Tensor>& tensors, int nesting) {
-  if (value.is<Tensor>()) {
-    tensors.push_back(std::move(value).take<Tensor>());
-  } else if (value.is<Sequence>()) {
-    for (Value& item : to<Values>(std::move(value))) {
-      collect_tensors(std::move(item), tensors, deeper(nesting));
-    }
-  } else if (const Dict* dict = value.get<Dict>()) {
-    for (const Dict::Entry& entry : dict->entries()) {
-      collect_tensors(entry[1], tensors, deeper(nesting));
-    }
-  }
-}
-
-// The tensors in a value, however it nests them.
-std::vector<Tensor> tensors_in(Value value) {
-  std::vector<Tensor> tensors;
-  collect_tensors(std::move(value), tensors, 0);
-  return tensors;
-}
 
 void print_explanation(Evaluator& evaluator, Value arrays, bool ir, bool llvm, bool assembly) {
   const std::vector<Tensor> tensors = tensors_in(std::move(arrays));
@@ -47,22 +24,8 @@ void print_explanation(Evaluator& evaluator, Value arrays, bool ir, bool llvm, b
   evaluator.print(text.ends_with('\n') ? text : text + "\n");
 }
 
-// Calls the function, computes its results into C-ordered memory, and frees them.
-double seconds_for_call(Evaluator& evaluator, const Value& function, const Values& arguments) {
-  const auto start = std::chrono::steady_clock::now();
-  std::vector<Tensor> results = tensors_in(evaluator.call(function, {arguments}));
-  for (Tensor& result : results) {
-    result = ascontiguousarray(std::move(result));
-  }
-  eval(results);
-  results.clear();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
 void timeit(Evaluator& evaluator, const Value& function, const Values& arguments, double seconds) {
-  if (!(seconds >= 0 && seconds <= most_timed_seconds)) {
-    fail("timeit: seconds must be from 0 to {}, not {}", most_timed_seconds, seconds);
-  }
+  bench::check_duration(seconds);
   if (!function.is<Closure>() && !function.is<Builtin>() && !function.is<Method>()) {
     refuse_type(function, "a function to time, as in timeit(lambda: x * 2)");
   }
@@ -70,20 +33,19 @@ void timeit(Evaluator& evaluator, const Value& function, const Values& arguments
     fail("timeit cannot time itself");
   }
   eval(tensors_in(tuple_of(arguments)));
-  const double first = seconds_for_call(evaluator, function, arguments);
+  const auto call = [&] {
+    std::vector<Tensor> results = tensors_in(evaluator.call(function, {arguments}));
+    for (Tensor& result : results) {
+      result = ascontiguousarray(std::move(result));
+    }
+    eval(results);
+  };
+  const double first = bench::seconds_for(call);
+  const bench::Timing timing = bench::time_in_turns(std::array{bench::Timed{call}}, seconds)[0];
 
-  std::vector<double> times;
-  Counters before;
-  for (double total = 0; times.size() < least_timed_calls || total < seconds;) {
-    before = counters();
-    total += times.emplace_back(seconds_for_call(evaluator, function, arguments));
-  }
-  const std::int64_t kernels = (counters() - before).kernels;
-  const auto median = times.begin() + std::ssize(times) / 2;
-  std::ranges::nth_element(times, median);
-
-  const double median_us = *median * 1e6;
-  const double compile_ms = std::max(first - *median, 0.0) * 1e3;
+  const std::int64_t kernels = timing.each_call.kernels;
+  const double median_us = timing.median * 1e6;
+  const double compile_ms = std::max(first - timing.median, 0.0) * 1e3;
   if (evaluator.options().json) {
     evaluator.print(fmt::format(R"({{"compile_ms": {:.3f}, "median_us": {:.3f}, "kernels": {}}})"
                                 "\n",
@@ -91,7 +53,7 @@ void timeit(Evaluator& evaluator, const Value& function, const Values& arguments
   } else {
     evaluator.print(
         fmt::format("{:.2f} us (median of {} calls), {} kernel{}, {:.1f} ms to compile\n",
-                    median_us, times.size(), kernels, kernels == 1 ? "" : "s", compile_ms));
+                    median_us, timing.calls, kernels, kernels == 1 ? "" : "s", compile_ms));
   }
 }
 

@@ -1,0 +1,19 @@
+#include "engine/instruments.hpp"
+
+#include <utility>
+
+#include "engine/plan.hpp"
+#include "runtime/host.hpp"
+
+namespace frit::engine {
+
+Survey::Survey() : outer_(std::exchange(current, this)) {
+  forget_plans();
+}
+
+WithoutFusion::WithoutFusion() : outer_most_bytes_(most_bytes) {
+  static const std::int64_t limit = runtime::physical_memory_bytes() / 8;
+  most_bytes = limit;
+}
+
+}  // namespace frit::engine
