@@ -40,7 +40,8 @@ bool never_rounds(Op op) {
 
 class Cheapener {
 public:
-  explicit Cheapener(const Dataflow& original) : original_(original), original_ranges_(original) {}
+  Cheapener(const Dataflow& original, const Machine& machine)
+      : original_(original), original_ranges_(original), division_(flow_, ranges_, machine) {}
 
   Dataflow run() {
     flow_.add_copy(original_, [&](ExpressionId id, const Operands& operands) {
@@ -197,15 +198,15 @@ private:
   Ranges original_ranges_;
   Dataflow flow_;
   Ranges ranges_{flow_};
-  ConstantDivision division_{flow_, ranges_};
+  ConstantDivision division_;
   std::vector<Facts> facts_;
   std::map<ExpressionId, std::pair<ExpressionId, std::int64_t>> quotients_;  // dividend, divisor
 };
 
 }  // namespace
 
-Dataflow cheapen(const Dataflow& flow) {
-  return Cheapener(flow).run();
+Dataflow cheapen(const Dataflow& flow, const Machine& machine) {
+  return Cheapener(flow, machine).run();
 }
 
 }  // namespace frit::ir

@@ -30,8 +30,13 @@ ExpressionId ConstantDivision::apply(Op op, ExpressionId dividend, std::int64_t 
       return *result;
     }
   }
-  return both.fits(uint32) || both.fits(int32) ? with_number(op, dividend, divisor)
-                                               : through_floats(op, dividend, divisor);
+  const bool suits_floats = converts_int64_ && !both.fits(uint32) && !both.fits(int32) &&
+                            (op == Op::remainder || has_short_quotient(dividend, divisor));
+  return suits_floats ? through_floats(op, dividend, divisor) : with_number(op, dividend, divisor);
+}
+
+bool ConstantDivision::has_short_quotient(ExpressionId dividend, std::int64_t divisor) {
+  return ranges_[dividend].magnitude() <= Range::Number{divisor} << 50;
 }
 
 /// `dividend * ceil(2^shift / divisor) >> shift`, if some shift makes that exact in 32 bits.
@@ -55,19 +60,19 @@ std::optional<ExpressionId> ConstantDivision::by_short_product(Op op, Expression
 }
 
 /// A quotient of at most 2^50 that is found in float64 is within 3/8 of the true one, so the whole
-/// number nearest to it is right or one too large. For a larger quotient, a multiple of the divisor
-/// is taken out first, and what that leaves fits 16 bits.
+/// number nearest to it is right or one too large. Beside a larger quotient, the remainder is
+/// first taken by a multiple of the divisor, and what that leaves fits 16 bits.
 ExpressionId ConstantDivision::through_floats(Op op, ExpressionId dividend, std::int64_t divisor) {
   const DType dtype = flow_.expressions[dividend].dtype;
   std::int64_t multiple = divisor;
-  while (ranges_[dividend].magnitude() > Range::Number{multiple} << 50) {
+  while (!has_short_quotient(dividend, multiple)) {
     multiple *= 2;
   }
 
-  const ExpressionId shifted = flow_.apply(
-      Op::multiply_add, float64,
-      {cast(dividend, float64), flow_.constant(1 / static_cast<double>(multiple)),
-       flow_.constant(rounding_shift(float64))});
+  const ExpressionId shifted =
+      flow_.apply(Op::multiply_add, float64,
+                  {cast(dividend, float64), flow_.constant(1 / static_cast<double>(multiple)),
+                   flow_.constant(rounding_shift(float64))});
   const ExpressionId estimate =
       with_number(Op::subtract, flow_.apply(Op::bitcast, int64, {shifted}),
                   std::bit_cast<std::int64_t>(rounding_shift(float64)));
@@ -85,14 +90,7 @@ ExpressionId ConstantDivision::through_floats(Op op, ExpressionId dividend, std:
     };
     return cast(op == Op::remainder ? remainder() : quotient(), dtype);
   }
-  const ExpressionId of_rest =
-      with_number(op, with_number(Op::add, cast(rest, uint16), multiple), divisor);
-  if (op == Op::remainder) {
-    return cast(of_rest, dtype);
-  }
-  const ExpressionId taken_out =
-      with_number(Op::multiply, with_number(Op::subtract, estimate, 1), multiple / divisor);
-  return cast(combine(Op::add, taken_out, cast(of_rest, int64)), dtype);
+  return cast(with_number(op, with_number(Op::add, cast(rest, uint16), multiple), divisor), dtype);
 }
 
 }  // namespace frit::ir
