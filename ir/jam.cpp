@@ -59,7 +59,8 @@ bool updates_in_place(const Dataflow& flow) {
 
 /// A few steps of the outermost loop, and a vector's worth of any loop along which something that
 /// is read across its rows lies in order.
-std::set<Jam> candidates(const Dataflow& flow, const Machine& machine) {
+std::set<Jam> candidates(const Stage& stage, const Machine& machine) {
+ const Dataflow& flow = stage.flow;
   std::set<Jam> found;
   const std::vector<VariableId>& loops = flow.stores.front().loops;
   const auto add = [&](VariableId variable, std::int64_t most) {
@@ -69,7 +70,12 @@ std::set<Jam> candidates(const Dataflow& flow, const Machine& machine) {
       found.insert({variable, factor});
     }
   };
-  if (!loops.empty() && flow.variables.size() > 2) {
+  // A loop that waits for memory does best to walk it in order.
+  double waiting = 0;
+  for (const auto& [slot, bytes] : bytes_touched(flow)) {
+    waiting += bytes / bytes_per_instruction;
+  }
+  if (!loops.empty() && flow.variables.size() > 2 && stage.estimate.instructions > 1.5 * waiting) {
     add(loops.front(), rows_together);
   }
   for (const Location& location : flow.locations) {
@@ -99,17 +105,10 @@ public:
   std::vector<Stage> run() && {
     std::vector<Stage> best;
     if (plain_.estimate.instructions >= worth_jamming && specialization_.constant > 1) {
-      // No saving counts that would only leave the loop waiting for memory.
-      double waiting = 0;
-      for (const auto& [slot, bytes] : bytes_touched(plain_.flow)) {
-        waiting += bytes / bytes_per_instruction;
-      }
       double least = plain_.estimate.instructions;
-      for (const Jam jam : candidates(plain_.flow, machine_)) {
-        std::vector<Stage> stages = waiting < plain_.estimate.instructions * least_saving
-                                        ? stages_for(jam)
-                                        : std::vector<Stage>();
-        double instructions = 0;
+      for (const Jam jam : candidates(plain_, machine_)) {
+        std::vector<Stage> stages = stages_for(jam);
+double instructions = 0;
         for (const Stage& stage : stages) {
           instructions += stage.estimate.instructions;
         }

@@ -19,7 +19,7 @@ namespace {
 constexpr std::int64_t worth_specializing = 4096;
 constexpr std::int64_t longest_constant_extent = 64;
 constexpr std::int64_t longest_unrolled_reduction = 32;
-// Unrolling may always take the code to this size, or to twice what it is without.
+// Unrolling may always take the code to this size, or to twice what it is without; the longest unrolling, to half of that.
 constexpr double affordable_code_size = 1500;
 
 struct Candidate {
@@ -179,9 +179,9 @@ Candidate best_candidate(const Graph& prepared, const Machine& machine) {
   const double most_code = std::max(affordable_code_size, 2 * best.estimate.code_size);
   for (const std::int64_t limit : unrolling_limits(prepared)) {
     Candidate unrolled = lower_with(prepared, {limit, longest_constant_extent}, machine);
-    if (unrolled.estimate.code_size <= most_code &&
-        unrolled.estimate.instructions < best.estimate.instructions) {
-      best = std::move(unrolled);
+    const double most = limit > widest_shuffled_stride ? most_code / 2 : most_code;
+    if (unrolled.estimate.code_size <= most && unrolled.estimate.instructions < best.estimate.instructions) {
+    best = std::move(unrolled);
     }
   }
   return best;

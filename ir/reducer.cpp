@@ -169,7 +169,7 @@ const SharedReducer& squared_deviations(DType dtype) {
     };
     const auto block = [](const Terms& x) {
       const Term count = x[0].block_count();
-      const Term centre = x[0].block_sum() / count;
+      const Term centre = x[0].block_sum() * (count.like(1) / count);
       const Term difference = x[0] - centre;
       return Terms{count, centre, difference.block_sum(), (difference * difference).block_sum(),
                    count.like(0)};

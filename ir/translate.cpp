@@ -8,7 +8,7 @@ namespace {
 using Expressions = std::vector<ExpressionId>;
 using Instruction = Function::Instruction;
 
-constexpr std::size_t longest_run = 8;
+constexpr std::size_t longest_run = 4;
 
 /// The step of a sum that takes its terms as two factors.
 const std::shared_ptr<const Function>& add_product(DType dtype) {
