@@ -18,6 +18,23 @@ Shape Definition::operand_shape(std::size_t position) const {
   return points;
 }
 
+Graph rewrite_nodes(const Graph& graph, const std::function<Node(Node, Graph&)>& replace) {
+  Graph rewritten{{}, graph.outputs, graph.frame_size, graph.destination_is_aliased};
+  std::vector<NodeId> renamed;
+  for (Node node : graph.nodes) {
+    for (Access& access : node.operands) {
+      access.node = renamed[access.node];
+    }
+    Node replacement = replace(std::move(node), rewritten);
+    renamed.push_back(rewritten.size());
+    rewritten.nodes.push_back(std::move(replacement));
+  }
+  for (NodeId& output : rewritten.outputs) {
+    output = renamed[output];
+  }
+  return rewritten;
+}
+
 Dims c_order_strides(const Shape& shape) {
   Dims strides = shape;
   std::int64_t stride = 1;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -118,6 +119,10 @@ struct Graph {
   }
   NodeId size() const { return static_cast<NodeId>(nodes.size()); }
 };
+
+/// A graph with `replace(node, rewritten)` in place of each node. The node's
+/// operands are already those of the new graph, to which `replace` may add further nodes first.
+Graph rewrite_nodes(const Graph& graph, const std::function<Node(Node, Graph&)>& replace);
 
 using Frame = std::span<std::uint64_t>;
 

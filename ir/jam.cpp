@@ -60,7 +60,7 @@ bool updates_in_place(const Dataflow& flow) {
 /// A few steps of the outermost loop, and a vector's worth of any loop along which something that
 /// is read across its rows lies in order.
 std::set<Jam> candidates(const Stage& stage, const Machine& machine) {
- const Dataflow& flow = stage.flow;
+  const Dataflow& flow = stage.flow;
   std::set<Jam> found;
   const std::vector<VariableId>& loops = flow.stores.front().loops;
   const auto add = [&](VariableId variable, std::int64_t most) {
@@ -108,7 +108,7 @@ public:
       double least = plain_.estimate.instructions;
       for (const Jam jam : candidates(plain_, machine_)) {
         std::vector<Stage> stages = stages_for(jam);
-double instructions = 0;
+        double instructions = 0;
         for (const Stage& stage : stages) {
           instructions += stage.estimate.instructions;
         }

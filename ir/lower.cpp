@@ -7,6 +7,7 @@
 #include "ir/fuse.hpp"
 #include "ir/jam.hpp"
 #include "ir/launch.hpp"
+#include "ir/separate.hpp"
 #include "ir/simplify.hpp"
 #include "ir/split.hpp"
 #include "ir/translate.hpp"
@@ -19,7 +20,8 @@ namespace {
 constexpr std::int64_t worth_specializing = 4096;
 constexpr std::int64_t longest_constant_extent = 64;
 constexpr std::int64_t longest_unrolled_reduction = 32;
-// Unrolling may always take the code to this size, or to twice what it is without; the longest unrolling, to half of that.
+// Unrolling may always take the code to this size, or to twice what it is without; the longest
+// unrolling, to half of that.
 constexpr double affordable_code_size = 1500;
 
 struct Candidate {
@@ -180,8 +182,9 @@ Candidate best_candidate(const Graph& prepared, const Machine& machine) {
   for (const std::int64_t limit : unrolling_limits(prepared)) {
     Candidate unrolled = lower_with(prepared, {limit, longest_constant_extent}, machine);
     const double most = limit > widest_shuffled_stride ? most_code / 2 : most_code;
-    if (unrolled.estimate.code_size <= most && unrolled.estimate.instructions < best.estimate.instructions) {
-    best = std::move(unrolled);
+    if (unrolled.estimate.code_size <= most &&
+        unrolled.estimate.instructions < best.estimate.instructions) {
+      best = std::move(unrolled);
     }
   }
   return best;
@@ -191,7 +194,7 @@ Candidate best_candidate(const Graph& prepared, const Machine& machine) {
 
 Program lower(const Graph& graph, const Machine& machine) {
   verify(graph);
-  Candidate best = best_candidate(split_reductions(simplify(graph)), machine);
+  Candidate best = best_candidate(split_reductions(simplify(separate_windows(graph))), machine);
   add_launches(std::move(best.stages), best.specialization, machine, best.program);
   return std::move(best.program);
 }

@@ -63,9 +63,9 @@ void narrow_blocks(const Graph& graph, Node& node) {
 void compare_magnitudes_as_bits(const Graph& graph, Node& node) {
   const auto make = [](DType real, DType bits) {
     const auto bitcast = [](DType from, DType to) {
-      return Function{{{.dtype = from},
-                       {Function::Instruction::Kind::operation, to, Op::bitcast, {}, {0}}},
-                      {1}};
+      return Function{
+          {{.dtype = from}, {Function::Instruction::Kind::operation, to, Op::bitcast, {}, {0}}},
+          {1}};
     };
     return std::make_shared<const Reducer>(
         Reducer{fold_with(Op::maximum, bits)->monoid, bitcast(real, bits), bitcast(bits, real)});
@@ -117,6 +117,19 @@ void merge_axes(const Graph& graph, Node& node) {
   keep_axes(node, axes);
 }
 
+std::vector<bool> needed_nodes(const Graph& graph) {
+  std::vector<bool> is_needed(graph.nodes.size());
+  for (const NodeId output : graph.outputs) {
+    is_needed[output] = true;
+  }
+  for (NodeId id = graph.size() - 1; id >= 0; --id) {
+    for (const Access& access : graph.nodes[id].operands) {
+      is_needed[access.node] = is_needed[access.node] || is_needed[id];
+    }
+  }
+  return is_needed;
+}
+
 }  // namespace
 
 Graph simplify(const Graph& graph) {
@@ -127,9 +140,14 @@ Graph simplify(const Graph& graph) {
     is_output[output] = true;
   }
 
+  const std::vector<bool> is_needed = needed_nodes(graph);
   std::vector<NodeId> renamed;
   std::multimap<std::pair<NodeId, NodeId>, NodeId> by_operands;
   for (NodeId id = 0; id < graph.size(); ++id) {
+    if (!is_needed[id]) {
+      renamed.push_back(0);
+      continue;
+    }
     Node node = graph.nodes[id];
     std::pair<NodeId, NodeId> key{-1, node.slot};
     for (Access& access : node.operands) {

@@ -156,20 +156,17 @@ std::int64_t chunk_stride(const Node& partial) {
 Graph split_reductions(const Graph& graph) {
   const bool rows_are_reread = rereads_rows(graph);
   const auto weights = elements_behind_steps(graph);
-  Graph split = graph;
-  split.nodes.clear();
-  std::vector<NodeId> renamed;
   // By node, the length of a scan that it would inline. One cannot start in the middle of its axis.
   std::vector<std::int64_t> scanned;
-  for (Node node : graph.nodes) {
+  return rewrite_nodes(graph, [&](Node node, Graph& split) {
     std::int64_t behind =
         node.primitive == Primitive::scan && !is_long_scan(node) ? node.shape[node.axis] : 0;
-    for (Access& access : node.operands) {
+    for (const Access& access : node.operands) {
       behind = std::max(behind, scanned[access.node]);
-      access.node = renamed[access.node];
     }
-    const bool passes_on = node.primitive == Primitive::scan || node.primitive == Primitive::map;
-    scanned.push_back(passes_on && !node.materialize ? behind : 0);
+    const bool passes_on =
+        (node.primitive == Primitive::scan || node.primitive == Primitive::map) &&
+        !node.materialize;
     const std::int64_t extent = node.primitive == Primitive::reduce && node.reduced_axes > 0
                                     ? node.shape[node.kept_axes()]
                                     : 0;
@@ -184,13 +181,10 @@ Graph split_reductions(const Graph& graph) {
       }
       node.chunk = split.nodes.back().chunk;
     }
-    renamed.push_back(split.size());
-    split.nodes.push_back(std::move(node));
-  }
-  for (NodeId& output : split.outputs) {
-    output = renamed[output];
-  }
-  return split;
+    scanned.resize(split.size());
+    scanned.push_back(passes_on ? behind : 0);
+    return node;
+  });
 }
 
 }  // namespace frit::ir

@@ -41,3 +41,85 @@ TEST_CASE("arithmetic on scalars runs no kernel") {
   CHECK(third.is_scalar());
   CHECK(third.item() == Scalar(1.0F / 3));
 }
+
+TEST_CASE("a large chain of stencils is one kernel with no buffer, at any thread count") {
+  const auto smooth_twice = [](Tensor x) {
+    for (int step = 0; step < 2; ++step) {
+      x = sqrt(sum(sliding_window_view(pad(x, 1, PadMode::edge), {3, 3}), {2, 3}));
+    }
+    return x;
+  };
+  const Tensor image = uniform({1100, 701}, float64, 0, 1);
+  const Tensor whole = [&] {
+    Tensor x = image;
+    for (int step = 0; step < 2; ++step) {
+      x = sqrt(sum(sliding_window_view(pad(x, 1, PadMode::edge), {3, 3}), {2, 3})).copy();
+    }
+    return x;
+  }();
+  for (const int count_of_threads : {1, 3}) {
+    const ThreadCount threads(count_of_threads);
+    const Tensor result = smooth_twice(image);
+    const Counters cost = count([&] { eval(result); });
+    CHECK(cost.kernels == 1);
+    CHECK(cost.temporary_bytes == 0);
+    CHECK(have_same_bits(result, whole));
+  }
+}
+
+TEST_CASE("a chain of stencils that is assigned to its own input reads the old values") {
+  const auto chain = [](const Tensor& x) {
+    const Tensor stage = sqrt(x(slice(2, _)) + x(slice(_, -2)));
+    return stage(slice(2, _)) + stage(slice(1, -1)) + stage(slice(_, -2));
+  };
+  const Tensor u = uniform({600'000}, float64, 0, 1);
+  const Tensor expected = chain(u).copy();
+  u(slice(2, -2)).assign(chain(u));
+  CHECK(have_same_bits(u(slice(2, -2)), expected));
+}
+
+TEST_CASE("an index out of range is reported from any band") {
+  const Tensor table = uniform({50});
+  const Tensor indices = uniform({600'000}, int64, 0, 50);
+  indices(400'000).assign(scalar(77));
+  const Tensor taken = sqrt(abs(take(table, indices)));
+  const Tensor smooth = taken(slice(2, _)) + taken(slice(1, -1)) + taken(slice(_, -2));
+  CHECK(explain(smooth).find("in bands") != std::string::npos);
+  CHECK_ERROR(eval(smooth), "index 77 is out of range");
+}
+
+TEST_CASE("large windows are reduced one axis at a time") {
+  const auto check = [](const Tensor& x, const Shape& window, const Axes& axes) {
+    for (const Tensor& result :
+         {sum(sliding_window_view(x, window), axes), max(sliding_window_view(x, window), axes)}) {
+      CHECK(explain(result).find("temporary0") != std::string::npos);
+      const Tensor expected = engine::interpret(result);
+      CHECK(have_same_bits(result, expected));
+    }
+  };
+  check(uniform({45, 61}, uint8, 0, 255), {7, 5}, {2, 3});
+  check(transpose(uniform({45, 61}, int16, -99, 99)), {4, 9}, {2, 3});
+  check(floor(uniform({1500}, float64, -9, 9)), {120}, {1});
+  check(uniform({14, 15, 16}, int32, -99, 99), {3, 4, 5}, {3, 4, 5});
+}
+
+TEST_CASE("what is read across its rows is loaded as tiles") {
+  for (const DType dtype : {uint8, int16, float32, float64}) {
+    const Tensor a = uniform({211, 173}, dtype, 0, 99);
+    const Tensor b = uniform({173, 211}, dtype, 0, 99, 2);
+    const Tensor expected = engine::interpret(a + transpose(b));
+    CHECK(explain(a + transpose(b)).find("for i1 in 211") == std::string::npos);
+    CHECK(have_same_bits(a + transpose(b), expected));
+    a.assign(a + transpose(b));
+    CHECK(have_same_bits(a, expected));
+  }
+}
+
+TEST_CASE("equal rows have equal sums, wherever they stand") {
+  for (const int length : {20, 47, 130, 700}) {
+    const Tensor rows = tile(uniform({1, length}, float32), {203, 1}).copy();
+    const Tensor weights = uniform({length}, float32, -1, 1, 2);
+    const Tensor totals = sum(exp(weights * rows) * weights, 1);
+    CHECK(min(totals).item() == max(totals).item());
+  }
+}
