@@ -17,8 +17,9 @@ struct Scope {
   ir::VariableId innermost = ir::Variables::task;
   std::vector<llvm::Value*> positions;  // by stream: a pointer, or for an index a number
   Value live_lanes;                     // how many of the lanes are not masked
-  std::optional<Value> row;    // the lane of an outer loop that an inner one is running for
-  std::map<int, Tuple> scans;  // by fold, the accumulators before this step
+  std::optional<Value> row;  // the lane of an outer loop that an inner one is running for
+  const ir::Segments* segments = nullptr;  // of the loop around this step
+  std::map<int, Tuple> scans;              // by fold, the accumulators before this step
 };
 
 /// What a nest's function is given, and the addresses that follow from it.

@@ -86,15 +86,7 @@ private:
           expressions_.values[step.expression] = load(builder_, place, lanes);
           break;
         }
-        case Step::Kind::loop: {
-          const Loop& loop = nest_.loops[step.target];
-          if (scope.vector_variable && loop.paces[0].lanes > 1) {
-            emit_lane_by_lane(loop, scope);
-          } else {
-            emit_loop(loop, scope, 1);
-          }
-          break;
-        }
+        case Step::Kind::loop: emit_step_loop(nest_.loops[step.target], scope); break;
       }
     }
     Stores stores(builder_, scope.lanes);
@@ -103,6 +95,52 @@ private:
                  nest_.streams[stream].may_bypass_cache);
     }
     stores.emit(arguments_.word(nest_.bypasses_cache));
+  }
+
+  void emit_step_loop(const Loop& loop, const Scope& scope) {
+    if (scope.vector_variable && loop.paces[0].lanes > 1) {
+      emit_lane_by_lane(loop, scope);
+    } else if (loop.segments) {
+      const Value length = arguments_.quantity(loop.segments->length);
+      const Value rows = arguments_.quantity(nest_.extents[loop.segments->rows]);
+      count_up({builder_.constant(std::int64_t{0})}, (rows + length - 1) / length, 1, 1,
+               [&](const Progress& segment) {
+                 segment_ = {segment.position * length,
+                             earlier((segment.position + 1) * length, rows)};
+                 emit_loop(loop, scope, 1);
+                 return Tuple();
+               });
+    } else {
+      emit_loop(loop, scope, 1);
+    }
+  }
+
+  /// Where a strip keeps an accumulator between segments.
+  Place kept_place(const Scope& scope, std::int64_t number, DType dtype) {
+    const Value columns = arguments_.quantity(nest_.extents[scope.innermost]);
+    const Value offset = arguments_.quantity(scope.segments->scratch_offset) +
+                         columns * (number * std::int64_t{sizeof(std::int64_t)});
+    return Place{builder_.CreatePtrAdd(arguments_.scratch(), offset.parts[0]), dtype,
+                 builder_.getInt64(1)}
+        .moved(builder_, expressions_.counters[scope.innermost].position.parts[0]);
+  }
+
+  Tuple resume(const Tuple& start, const Scope& scope) {
+    return choose(segment_.first == 0, start, [&] {
+      Tuple kept;
+      for (const Value& value : start) {
+        kept.push_back(
+            load(builder_, kept_place(scope, std::ssize(kept), value.dtype), scope.lanes));
+      }
+      return kept;
+    });
+  }
+
+  void suspend(const Tuple& carried, const Scope& scope) {
+    for (std::int64_t number = 0; number < std::ssize(carried); ++number) {
+      Stores(builder_, scope.lanes)
+          .add(kept_place(scope, number, carried[number].dtype), {{0, carried[number]}}, false);
+    }
   }
 
   /// A loop carries the accumulators of its folds, and then those of its scans, end to end.
@@ -133,6 +171,7 @@ private:
     Counter& counter = expressions_.counters[loop.variable];
     counter.position = progress.position;
     scope.innermost = loop.variable;
+    scope.segments = loop.segments ? &*loop.segments : nullptr;
     arguments_.advance_streams(scope, loop.variable, progress.position);
     for_each_carried(loop, progress.carried, [&](int id, const Tuple& before, bool is_scan) {
       if (is_scan) {
@@ -270,7 +309,7 @@ private:
 
   /// Its folds end with `last_lanes` accumulators each, if they can keep them apart.
   void emit_loop(const Loop& loop, const Scope& scope, int last_lanes) {
-    const auto [begin, end] = range_of(loop);
+    const auto [begin, end] = scope.segments != nullptr ? segment_ : range_of(loop);
     expressions_.counters[loop.variable].begin =
         loop.is_divided ? arguments_.task() * arguments_.quantity(nest_.chunk) : begin;
     if (loop.aligned_address) {
@@ -297,6 +336,12 @@ private:
         state = is_vector ? builder_.splat(state, {first.lanes}) : state;
       }
     }
+    if (scope.segments != nullptr) {
+      expressions_.counters[loop.variable].begin = builder_.constant(std::int64_t{0});
+      for_each_carried(loop, resume(carried_by(loop), scope), [&](int id, const Tuple& kept, bool) {
+        expressions_.accumulators[id] = kept;
+      });
+    }
     Progress progress{begin};
     for (std::size_t next = 1; next <= loop.paces.size(); ++next) {
       progress =
@@ -311,6 +356,9 @@ private:
         expressions_.accumulators[id] =
             has_lanes ? narrow(*nest_.folds[id].monoid, after, lanes) : after;
       });
+    }
+    if (scope.segments != nullptr) {
+      suspend(carried_by(loop), scope);
     }
   }
 
@@ -383,6 +431,7 @@ private:
   Builder builder_;
   Arguments arguments_;
   Expressions expressions_;
+  std::pair<Value, Value> segment_;  // its first row, and its end
 };
 
 }  // namespace

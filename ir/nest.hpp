@@ -88,6 +88,16 @@ struct Pace {
   auto operator<=>(const Pace&) const = default;
 };
 
+/// Strips of columns are walked a few rows at a time, one strip after another, so that memory is
+/// read nearly in order. Between its turns a strip keeps what it carries in scratch.
+struct Segments {
+  VariableId rows = 0;  ///< of the one loop inside
+  Quantity length;
+  Quantity scratch_offset;  ///< of a word for each column, for each accumulator in turn
+
+  auto operator<=>(const Segments&) const = default;
+};
+
 /// A loop on vectors inside another runs for each of the outer loop's lanes in turn.
 struct Loop {
   VariableId variable = 0;
@@ -98,6 +108,7 @@ struct Loop {
   std::vector<Pace> paces{Pace{}};
   /// When stores bypass the cache, the loop opens at its last pace until this address is aligned.
   std::optional<int> aligned_address;
+  std::optional<Segments> segments;
   /// Addresses to prefetch at each step, and how many bytes ahead; with 0, not at all.
   std::vector<std::pair<int, Quantity>> prefetches;
   std::vector<int> folds;

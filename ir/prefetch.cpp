@@ -11,7 +11,6 @@ namespace {
 // Far enough to cover the latency of memory, and near enough that what arrives is still there.
 constexpr std::int64_t least_bytes_ahead = 2048;
 constexpr std::int64_t most_bytes_ahead = 64 << 10;
-constexpr std::int64_t longest_strip = 512;
 
 /// A load on vectors, and the loops around it, outermost first.
 struct Site {
@@ -146,7 +145,8 @@ private:
     const std::int64_t block = stride_bytes(site.location, rows) * block_steps;
     const bool is_block = variable(rows).role == Variable::Role::block_of_rows;
     if (is_block ? block <= most_bytes_ahead : variable(rows).extent > longest_strip) {
-      return round_up(least_bytes_ahead, block);
+      return round_up(least_bytes_ahead,
+                      is_block ? block : stride_bytes(site.location, rows) * strip_rows_ahead);
     }
     const int columns = vector_loop(site.loops).value_or(rows);
     return width(columns) * stride_bytes(site.location, columns);

@@ -6,6 +6,10 @@
 
 namespace frit::ir {
 
+/// A strip of columns with more rows than this would leave the cache before the next one began.
+inline constexpr std::int64_t longest_strip = 512;
+inline constexpr std::int64_t strip_rows_ahead = 4 * block_steps;
+
 /// Asks for a location's memory some way ahead, at each step of a loop that loads it.
 struct Prefetch {
   int loop = 0;

@@ -5,12 +5,16 @@
 #include <cstdlib>
 #include <limits>
 #include <map>
+#include <numeric>
 
 #include "ir/prefetch.hpp"
 
 namespace frit::ir {
 namespace {
 
+// In columns: the least that a task takes, and the most that scratch is found for.
+constexpr std::int64_t narrowest_segment = 128;
+constexpr std::int64_t widest_segment = 1 << 14;
 constexpr std::int64_t widest_neighbourhood = 8;  // of the constant offsets from one stream
 
 class NestMaker {
@@ -41,7 +45,6 @@ public:
   void make(double bytes, const Machine& machine) {
     if (launch_.division.loop) {
       schedule_.loops[*launch_.division.loop].is_divided = true;
-      nest_.chunk = argument(launch_.chunk);
     }
     nest_.bypasses_cache = argument(bytes > static_cast<double>(machine.cache_bytes) ? 1 : 0);
     for (VariableId id = 0; id < flow_.variables.size(); ++id) {
@@ -63,7 +66,11 @@ public:
     choose_streaming_stores(schedule_.body, nullptr);
     if (specialization_.constant > 1) {
       add_prefetches(bytes, machine);
+      for (Loop& loop : schedule_.loops) {
+        add_segments(loop, bytes > static_cast<double>(machine.cache_bytes) / 2);
+      }
     }
+    nest_.chunk = argument(launch_.chunk);
     nest_.expressions = flow_.expressions;
     nest_.folds = flow_.folds;
     nest_.loops = std::move(schedule_.loops);
@@ -100,6 +107,42 @@ private:
         schedule_.loops[prefetch.loop].prefetches.emplace_back(
             prefetch.location,
             argument(bytes > static_cast<double>(least) ? prefetch.bytes_ahead : 0));
+      }
+    }
+  }
+
+  void add_segments(Loop& columns, bool are_needed) {
+    const std::int64_t extent = flow_.variables[columns.variable].extent;
+    const auto step = std::ranges::find(columns.body, Step::Kind::loop, &Step::kind);
+    if (columns.paces[0].lanes == 1 || !columns.folds.empty() || !columns.scans.empty() ||
+        extent > widest_segment ||
+        std::ranges::count(columns.body, Step::Kind::loop, &Step::kind) != 1) {
+      return;
+    }
+    const Loop& rows = schedule_.loops[step->target];
+    // What follows the rows runs after each segment, which must change nothing but its own result.
+    const bool can_repeat = std::ranges::none_of(columns.body, [&](const Step& each) {
+      return each.kind == Step::Kind::store
+                 ? is_loaded_[each.target]
+                 : each.kind == Step::Kind::compute &&
+                       flow_.expressions[each.expression].fault != Fault::none;
+    });
+    if (rows.scans.empty() || rows.within ||
+        flow_.variables[rows.variable].extent <= longest_strip || !can_repeat) {
+      return;
+    }
+    if (are_needed && columns.is_divided) {
+      launch_.chunk = round_up(launch_.chunk, std::lcm(narrowest_segment, launch_.division.grain));
+    }
+    columns.segments = {
+        rows.variable,
+        argument(are_needed ? strip_rows_ahead : flow_.variables[rows.variable].extent),
+        argument(launch_.scratch_bytes)};
+    for (const std::vector<int>* ids : {&rows.folds, &rows.scans}) {
+      for (const int fold : *ids) {
+        launch_.scratch_bytes += round_up(std::ssize(flow_.folds[fold].monoid->start) * extent *
+                                              std::int64_t{sizeof(std::int64_t)},
+                                          cache_line_bytes);
       }
     }
   }
