@@ -1,6 +1,7 @@
 #pragma once
 
 #include "codegen/arguments.hpp"
+#include "codegen/shuffles.hpp"
 
 namespace frit::codegen {
 

@@ -16,6 +16,8 @@ struct Specialization {
   /// Inner extents and strides up to this are constants in the code.
   std::int64_t constant = 1;
 
+  /// Whether the work repays code that is made to suit it.
+  bool is_large() const { return constant > 1; }
   bool is_constant(const Variable& variable) const {
     return variable.extent <= constant && variable.around.any() &&
            variable.role == Variable::Role::elements;

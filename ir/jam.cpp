@@ -104,7 +104,7 @@ public:
 
   std::vector<Stage> run() && {
     std::vector<Stage> best;
-    if (plain_.estimate.instructions >= worth_jamming && specialization_.constant > 1) {
+    if (plain_.estimate.instructions >= worth_jamming && specialization_.is_large()) {
       double least = plain_.estimate.instructions;
       for (const Jam jam : candidates(plain_, machine_)) {
         std::vector<Stage> stages = stages_for(jam);
@@ -151,7 +151,7 @@ private:
     arrange(stages[0]);
     if (stages[0].estimate.code_size > most_code_size ||
         std::ranges::any_of(stages[0].schedule.loops, [&](const Loop& loop) {
-          return loop.variable == jam.variable && loop.paces[0].lanes > 1;
+          return loop.variable == jam.variable && loop.is_vector();
         })) {
       return {};
     }

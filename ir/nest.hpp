@@ -115,6 +115,7 @@ struct Loop {
   std::vector<int> scans;  ///< the folds that run on through it
   std::vector<Step> body;
 
+  bool is_vector() const { return paces[0].lanes > 1; }
   auto operator<=>(const Loop&) const = default;
 };
 

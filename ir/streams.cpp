@@ -38,7 +38,7 @@ public:
       is_stored_[store.location] = true;
     }
     for (const Loop& loop : schedule_.loops) {
-      is_vector_[loop.variable] = is_vector_[loop.variable] || loop.paces[0].lanes > 1;
+      is_vector_[loop.variable] = is_vector_[loop.variable] || loop.is_vector();
     }
   }
 
@@ -64,7 +64,7 @@ public:
     }
     make_streams();
     choose_streaming_stores(schedule_.body, nullptr);
-    if (specialization_.constant > 1) {
+    if (specialization_.is_large()) {
       add_prefetches(bytes, machine);
       for (Loop& loop : schedule_.loops) {
         add_segments(loop, bytes > static_cast<double>(machine.cache_bytes) / 2);
@@ -154,7 +154,7 @@ private:
   /// How far past its stream an address may lie and still be a constant in the code: within one
   /// step of an interleaved vector, in one row of a tile, or among a stencil's neighbours.
   std::int64_t reach(const Location& location) const {
-    if (specialization_.constant == 1) {
+    if (!specialization_.is_large()) {
       return 1;
     }
     constexpr std::int64_t unlimited = std::numeric_limits<std::int64_t>::max();
@@ -247,7 +247,7 @@ private:
     for (const Step& step : steps) {
       if (step.kind == Step::Kind::loop) {
         Loop& inner = schedule_.loops[step.target];
-        choose_streaming_stores(inner.body, inner.paces[0].lanes > 1 ? &inner : vector);
+        choose_streaming_stores(inner.body, inner.is_vector() ? &inner : vector);
       } else if (step.kind == Step::Kind::store && vector != nullptr && !is_loaded_[step.target] &&
                  !is_in_window(step.target)) {
         Stream& stream = nest_.streams[nest_.addresses[step.target].stream];

@@ -1,18 +1,11 @@
 #include "ir/vectorize.hpp"
 
 #include <algorithm>
-#include <bit>
-#include <cmath>
-#include <cstdlib>
 #include <limits>
 
 namespace frit::ir {
 namespace {
 
-// An extent that is passed at run time is taken to be this, so that choices do not depend on it.
-constexpr std::int64_t nominal_extent = 1024;
-// Or if it is that of a row no longer than this, it is taken to be half as long.
-constexpr std::int64_t short_row = 256;
 constexpr int most_rows_together = 16;
 // More lanes than a register holds of the widest type must be this much cheaper to be chosen.
 constexpr double wider_margin = 0.85;
@@ -22,15 +15,7 @@ constexpr int unrolled_size = 320;
 constexpr int unrolled_math_size = 1200;
 // Up to this size, the outermost loop has registers for twice the usual number.
 constexpr int short_math_size = 100;
-constexpr int dependent_step_cost = 6;
 constexpr int most_parts = 4;
-
-/// The loop that is on vectors.
-struct Vector {
-  VariableId variable = Variables::task;
-  int lanes = 1;
-  bool keeps_inner_vectors = true;  // loops inside it that are on vectors stay so
-};
 
 /// What lies inside a loop and varies with it.
 struct Contents {
@@ -50,7 +35,11 @@ class Vectorizer {
 public:
   Vectorizer(const Dataflow& flow, Specialization specialization, const Machine& machine,
              Schedule& schedule)
-      : flow_(flow), specialization_(specialization), machine_(machine), schedule_(schedule) {}
+      : flow_(flow),
+        specialization_(specialization),
+        machine_(machine),
+        schedule_(schedule),
+        costs_(flow, schedule, specialization, machine, Costs::Extents::nominal) {}
 
   Estimate run() {
     Estimate estimate;
@@ -59,184 +48,22 @@ public:
         choose(schedule_.loops[step.target]);
       }
     }
-    is_nominal_ = false;
+    const Costs real(flow_, schedule_, specialization_, machine_, Costs::Extents::real);
     for (const Step& step : schedule_.body) {
-      const double instructions = cost(step, {});
+      const double instructions = real.cost(step, {});
       estimate.instructions += instructions;
       if (step.kind != Step::Kind::loop || !schedule_.loops[step.target].folds.empty()) {
         estimate.repeated += instructions;
       }
     }
-    estimate.code_size = code_size(schedule_.body);
+    estimate.code_size = real.code_size(schedule_.body);
     return estimate;
   }
 
 private:
-  double steps_of(const Loop& loop, int lanes) const {
-    const Variable& variable = flow_.variables[loop.variable];
-    if (variable.role == Variable::Role::blocks) {
-      return 1;  // the loops inside count every element
-    }
-    const bool is_known = !is_nominal_ || (variable.extent <= specialization_.constant &&
-                                           variable.role != Variable::Role::chunks);
-    const std::int64_t nominal = is_short_row(variable) ? short_row / 2 : nominal_extent;
-    return static_cast<double>(divide_up(is_known ? variable.extent : nominal, lanes));
-  }
-
-  bool is_short_row(const Variable& variable) const {
-    return is_large() && variable.extent <= short_row && variable.around.any() &&
-           variable.role == Variable::Role::elements;
-  }
-
-  static bool is_vector(const Loop& loop) { return loop.paces[0].lanes > 1; }
-
-  int registers(DType dtype, int lanes) const {
-    return static_cast<int>(
-        divide_up(std::int64_t{lanes} * itemsize(dtype), machine_.vector_bytes));
-  }
-
-  /// The location that a step touches, if any.
-  const Location* accessed(const Step& step) const {
-    if (step.kind == Step::Kind::store) {
-      return &flow_.locations[step.target];
-    }
-    const Expression& expression = flow_.expressions[step.expression];
-    const bool is_access = step.kind == Step::Kind::compute &&
-                           (expression.kind == Expression::Kind::load || is_indirect(expression));
-    return is_access ? &flow_.locations[expression.source] : nullptr;
-  }
-
   static bool is_math(const Expression& expression) {
     return expression.kind == Expression::Kind::operation && is_float(expression.dtype) &&
            cost_of(expression) >= info(Op::exp).cost;
-  }
-
-  static bool is_indirect(const Expression& expression) {
-    return expression.kind == Expression::Kind::gather ||
-           expression.kind == Expression::Kind::scatter;
-  }
-
-  /// The elements from one lane's to the next's, or else a stride too long to be of use.
-  std::int64_t lane_stride(const Step& step, VariableId variable) const {
-    const Location* location = accessed(step);
-    const std::int64_t stride = location != nullptr ? location->element.coefficient(variable) : 0;
-    const Expression& expression = flow_.expressions[step.expression];
-    if (step.kind != Step::Kind::compute || !is_indirect(expression)) {
-      return stride;
-    }
-    const bool is_regular =
-        stride == 1 || (stride == 0 && expression.kind == Expression::Kind::gather);
-    return is_regular && !flow_.uses[expression.operands.back()][variable] ? stride
-                                                                           : nominal_extent;
-  }
-
-  int widest_bytes(const Expression& expression) const {
-    int bytes = itemsize(expression.dtype);
-    for (const ExpressionId operand : expression.operands) {
-      bytes = std::max(bytes, itemsize(flow_.expressions[operand].dtype));
-    }
-    return bytes;
-  }
-
-  /// The stores that move with this one, itself included.
-  std::int64_t stores_beside(const Step& step) const {
-    const Location& own = flow_.locations[step.target];
-    return std::ranges::count_if(flow_.stores, [&](const Store& store) {
-      const Location& other = flow_.locations[store.location];
-      return other.slot == own.slot && other.element.terms == own.element.terms;
-    });
-  }
-
-  /// The loads that move with this one and lie near it, itself included: one row of a tile.
-  std::int64_t loads_beside(const Step& step) const {
-    const Location& own = *accessed(step);
-    return is_indirect(flow_.expressions[step.expression])
-               ? 1
-               : std::ranges::count_if(flow_.locations, [&](const Location& other) {
-                   return other.slot == own.slot && other.element.terms == own.element.terms &&
-                          std::abs(other.element.offset - own.element.offset) <
-                              widest_shuffled_stride;
-                 });
-  }
-
-  double access_cost(const Step& step, Vector vector) const {
-    const std::int64_t stride = lane_stride(step, vector.variable);
-    const double whole = registers(accessed(step)->dtype, vector.lanes);
-    if (vector.lanes == 1 || stride == 0) {
-      return 1;
-    }
-    if (std::abs(stride) == 1) {
-      return stride == 1 ? whole : 2 * whole;
-    }
-    const double one_by_one = 2.0 * vector.lanes;
-    const std::int64_t distance = std::abs(stride);
-    const std::int64_t widest = std::min(widest_shuffled_stride, specialization_.constant);
-    if (step.kind == Step::Kind::store && (stride < 0 || stores_beside(step) != stride)) {
-      return one_by_one;
-    }
-    if (distance <= widest) {
-      return std::min(one_by_one, whole * static_cast<double>(distance + 1));
-    }
-    const auto row = static_cast<unsigned>(
-        step.kind == Step::Kind::store ? 1 : std::min(loads_beside(step), widest));
-    return row > 1 && std::has_single_bit(row) ? one_by_one / row + whole * std::log2(row)
-                                               : one_by_one;
-  }
-
-  double cost(const Step& step, Vector vector) const {
-    if (step.kind == Step::Kind::loop) {
-      const Loop& loop = schedule_.loops[step.target];
-      const Vector own{loop.variable, loop.paces[0].lanes};
-      if (vector.lanes > 1 && vector.keeps_inner_vectors && is_vector(loop)) {
-        return vector.lanes * cost(loop, own, true);
-      }
-      return cost(loop, vector.lanes > 1 ? vector : own);
-    }
-    if (accessed(step) != nullptr) {
-      return access_cost(step, vector);
-    }
-    const Expression& expression = flow_.expressions[step.expression];
-    if (expression.kind == Expression::Kind::accumulator ||
-        expression.kind == Expression::Kind::running) {
-      return 0;
-    }
-    const int lanes = flow_.uses[step.expression][vector.variable] ? vector.lanes : 1;
-    return static_cast<double>(
-        (step.kind == Step::Kind::compute ? cost_of(expression) : 1) *
-        divide_up(std::int64_t{lanes} * widest_bytes(expression), machine_.vector_bytes));
-  }
-
-  double cost(const Loop& loop, Vector vector, bool is_one_of_several_rows = false) const {
-    const bool is_on_vectors = loop.variable == vector.variable && vector.lanes > 1;
-    double each_step = 1;
-    double afterwards = is_one_of_several_rows ? 2 : 0;
-    for (const Step& step : loop.body) {
-      each_step += cost(step, vector);
-    }
-    for (const int id : loop.folds) {
-      const Fold& fold = flow_.folds[id];
-      each_step += fold.step->cost() * registers(fold.monoid->start[0].dtype(), vector.lanes);
-      // Merging lanes is a chain of dependent steps, each of which takes several cycles.
-      const double merging =
-          is_on_vectors ? std::log2(vector.lanes) * (fold.monoid->combine.cost() + 1) : 0;
-      const double merging_together =
-          fold.monoid->combine.cost() + 4.0 * static_cast<double>(fold.monoid->start.size());
-      afterwards += !fold.monoid->commutative ? 0
-                    : is_one_of_several_rows  ? merging_together
-                                              : 4 * merging;
-      each_step += fold.monoid->commutative ? 0 : merging;
-    }
-    for (const int id : loop.scans) {
-      const Monoid& monoid = *flow_.folds[id].monoid;
-      const Monoid& prefix = monoid.brief ? *monoid.brief : monoid;
-      // Each step waits for the one before.
-      each_step += monoid.combine.cost() + dependent_step_cost;
-      each_step += is_on_vectors
-                       ? std::log2(vector.lanes) *
-                             (prefix.combine.cost() + static_cast<double>(prefix.start.size()))
-                       : 0;
-    }
-    return steps_of(loop, is_on_vectors ? vector.lanes : 1) * each_step + afterwards;
   }
 
   void survey(const Loop& loop, Vector vector, Contents& contents) const {
@@ -258,13 +85,13 @@ private:
       if (step.kind == Step::Kind::loop) {
         const Loop& inner = schedule_.loops[step.target];
         Contents apart;
-        survey(inner, vector, vector.keeps_inner_vectors && is_vector(inner) ? apart : contents);
+        survey(inner, vector, vector.keeps_inner_vectors && inner.is_vector() ? apart : contents);
         contents.is_legal &= apart.is_legal;
         contents.has_inner_loop = true;
         continue;
       }
       const Expression& expression = flow_.expressions[step.expression];
-      const std::int64_t stride = lane_stride(step, variable);
+      const std::int64_t stride = costs_.lane_stride(step, variable);
       // A scatter keeps its order only if its own loop is the one on vectors.
       contents.is_legal &=
           expression.kind != Expression::Kind::scatter || loop.variable == variable;
@@ -304,9 +131,9 @@ private:
 
   void choose_own(Loop& loop) {
     Vector best{loop.variable, 1};
-    double least = cost(loop, {});
+    double least = costs_.cost(loop, {});
     const auto consider = [&](Vector candidate, double margin) {
-      const double instructions = cost(loop, candidate);
+      const double instructions = costs_.cost(loop, candidate);
       if (instructions < least * margin) {
         least = instructions;
         best = candidate;
@@ -355,8 +182,8 @@ private:
         return std::ranges::count(inner.body, kind, &Step::kind) > 0;
       };
       std::optional<bool> suits = has_short_rows(inner);
-      if (is_vector(inner)) {
-        suits = is_short_row(flow_.variables[inner.variable]) && inner.scans.empty() &&
+      if (inner.is_vector()) {
+        suits = costs_.is_short_row(flow_.variables[inner.variable]) && inner.scans.empty() &&
                 !has(Step::Kind::loop);
       } else if (has(Step::Kind::spill) || has(Step::Kind::reload)) {
         suits = false;
@@ -376,9 +203,10 @@ private:
     if (contents.is_dense) {
       const bool has_room = machine_.vector_registers >= 32 && variable.around.none() &&
                             contents.size <= short_math_size;
-      return is_large() && contents.has_math && has_room ? 2 * most_parts : most_parts;
+      return specialization_.is_large() && contents.has_math && has_room ? 2 * most_parts
+                                                                         : most_parts;
     }
-    if (!is_large() || contents.has_inner_stride) {
+    if (!specialization_.is_large() || contents.has_inner_stride) {
       return 1;
     }
     // Shuffles take much code, which only an inner loop repays.
@@ -386,12 +214,11 @@ private:
     return contents.has_stride ? with_shuffles : most_parts;
   }
 
-  bool is_large() const { return specialization_.constant > 1; }
-
   std::vector<Pace> paces(const Variable& variable, const Contents& contents, int lanes) const {
     const int per_value = std::max(1, lanes * contents.widest_bytes / machine_.vector_bytes);
     const bool is_masked = can_mask(contents);
-    const int most_size = is_large() && contents.has_math ? unrolled_math_size : unrolled_size;
+    const int most_size =
+        specialization_.is_large() && contents.has_math ? unrolled_math_size : unrolled_size;
     int parts = std::max(1, wanted_parts(variable, contents) / per_value);
     while (parts > 1 &&
            (parts * per_value * contents.size > most_size ||
@@ -453,10 +280,9 @@ private:
         continue;
       }
       // Lanes are merged after each block, which is better done seldom where accuracy allows.
-      const bool can_run_on =
-          inner.paces[0].lanes > 1 && std::ranges::all_of(inner.folds, [&](int fold) {
-            return flow_.folds[fold].monoid->only_picks;
-          });
+      const bool can_run_on = inner.is_vector() && std::ranges::all_of(inner.folds, [&](int fold) {
+                                return flow_.folds[fold].monoid->only_picks;
+                              });
       longest = std::min(longest,
                          (can_run_on ? block_steps : 1) * block_steps * inner.paces[0].elements());
     }
@@ -469,27 +295,11 @@ private:
     }
   }
 
-  double code_size(const std::vector<Step>& steps) const {
-    double size = 0;
-    for (const Step& step : steps) {
-      if (step.kind != Step::Kind::loop) {
-        size += step.kind == Step::Kind::compute ? cost_of(flow_.expressions[step.expression]) : 1;
-        continue;
-      }
-      const Loop& loop = schedule_.loops[step.target];
-      const double body = code_size(loop.body);
-      for (const Pace& pace : loop.paces) {
-        size += pace.parts * body;
-      }
-    }
-    return size;
-  }
-
   const Dataflow& flow_;
   Specialization specialization_;
   const Machine& machine_;
   Schedule& schedule_;
-  bool is_nominal_ = true;
+  Costs costs_;
 };
 
 }  // namespace

@@ -1,13 +1,8 @@
 #pragma once
 
-#include "ir/expansion.hpp"
-#include "ir/machine.hpp"
-#include "ir/schedule.hpp"
+#include "ir/costs.hpp"
 
 namespace frit::ir {
-
-/// Elements this close together are loaded as whole vectors and shuffled, not fetched one by one.
-inline constexpr std::int64_t widest_shuffled_stride = 16;
 
 struct Estimate {
   double instructions = 0;  ///< run, in all
