@@ -45,7 +45,7 @@ bool spin_until(const Condition& ready) {
 thread_local bool is_in_task = false;
 
 /// Fork and join, one job at a time. The caller never waits for a worker that has not arrived.
-class Pool {
+class alignas(64) Pool {
 public:
   explicit Pool(int threads) : shares_(threads) {
     try {
@@ -76,7 +76,7 @@ public:
       begin += count / threads + (thread < count % threads ? 1 : 0);
       shares_[thread].end = begin;
     }
-    gate_ = open;
+    gate_.store(open, std::memory_order_release);
     announce();
     work(0);
     gate_ -= open;
@@ -169,6 +169,7 @@ private:
     is_in_task = false;
   }
 
+  // What starts a job fills one cache line, which each worker fetches once.
   std::vector<Share> shares_;
   TaskFunction function_ = nullptr;
   const void* context_ = nullptr;

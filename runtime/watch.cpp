@@ -1,4 +1,4 @@
-#include <atomic>
+#include <algorithm>
 #include <utility>
 
 #include <frit/watch.hpp>
@@ -85,13 +85,16 @@ void run_watched_tasks(std::int64_t count, TaskFunction function, const void* co
     run_tasks(count, function, context, direction);
     return;
   }
-  Job job(count);
-  std::atomic<std::int64_t> begun = 0;
-  const auto run_task = [&, caller = std::this_thread::get_id()](std::int64_t task) {
+  // The caller takes the others to be as far on as it is, and writes only a cache line of its own:
+  // a count that all kept would cost more than a short task does.
+  struct alignas(64) {
+    Job job;
+    std::int64_t begun = 0;
+  } own{Job(count)};
+  const auto run_task = [=, &own, caller = std::this_thread::get_id()](std::int64_t task) {
     const WatchedBy watched(watch);
-    const std::int64_t earlier = begun.fetch_add(1, std::memory_order_relaxed);
     if (std::this_thread::get_id() == caller) {
-      job.reach(earlier);
+      own.job.reach(std::min(own.begun++ * thread_count(), count - 1));
     } else {
       Watch::check();
     }
