@@ -34,7 +34,7 @@ public:
       const std::int64_t first = bytes.low / ir::cache_line_bytes * ir::cache_line_bytes;
       const std::int64_t least = bytes.high + 1 - first;
       runtime::Buffer larger =
-          buffer_.size() < least * 3 / 2 ? runtime::Buffer(least * 2) : runtime::Buffer();
+          buffer_.size() < least * 2 ? runtime::Buffer(least * 3) : runtime::Buffer();
       const Span kept{std::max(held_.low, bytes.low), std::min(held_.high, bytes.high)};
       if (kept.size() > 0) {
         std::memmove((larger.size() > 0 ? larger : buffer_).data() + (kept.low - first),

@@ -10,6 +10,10 @@ namespace {
 
 constexpr double worth_jamming = 16'000;  // instructions: less would never repay the longer compile
 constexpr double least_saving = 0.85;
+// A row this far from the next has left the first level of cache, so its loads cost more than
+// counted.
+constexpr std::int64_t distant_bytes = 32 << 10;
+constexpr double least_distant_saving = 0.95;
 constexpr double most_code_size = 1400;
 constexpr int rows_together = 4;
 
@@ -57,6 +61,16 @@ bool updates_in_place(const Dataflow& flow) {
   });
 }
 
+bool shares_distant_rows(const Dataflow& flow, VariableId variable) {
+  return std::ranges::any_of(flow.locations, [&](const Location& location) {
+    const std::int64_t stride = location.element.coefficient(variable);
+    Location next = location;
+    next.element.offset += stride;
+    return stride * itemsize(location.dtype) >= distant_bytes &&
+           std::ranges::count(flow.locations, next) > 0;
+  });
+}
+
 /// A few steps of the outermost loop, and a vector's worth of any loop along which something that
 /// is read across its rows lies in order.
 std::set<Jam> candidates(const Stage& stage, const Machine& machine) {
@@ -75,7 +89,8 @@ std::set<Jam> candidates(const Stage& stage, const Machine& machine) {
   for (const auto& [slot, bytes] : bytes_touched(flow)) {
     waiting += bytes / bytes_per_instruction;
   }
-  if (!loops.empty() && flow.variables.size() > 2 && stage.estimate.instructions > 1.5 * waiting) {
+  if (!loops.empty() && flow.variables.size() > 2 &&
+      (stage.estimate.instructions > 1.5 * waiting || shares_distant_rows(flow, loops.front()))) {
     add(loops.front(), rows_together);
   }
   for (const Location& location : flow.locations) {
@@ -112,7 +127,10 @@ public:
         for (const Stage& stage : stages) {
           instructions += stage.estimate.instructions;
         }
-        if (!stages.empty() && instructions < least * least_saving) {
+        if (!stages.empty() &&
+            instructions < least * (shares_distant_rows(plain_.flow, jam.variable)
+                                        ? least_distant_saving
+                                        : least_saving)) {
           least = instructions;
           best = std::move(stages);
         }

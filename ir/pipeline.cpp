@@ -9,7 +9,7 @@ namespace {
 
 // As parts of a core's own cache: a smaller temporary stays in it whole, and a band of each window.
 constexpr std::int64_t windowed_part = 4;
-constexpr std::int64_t band_part = 64;
+constexpr std::int64_t band_part = 32;
 // One step may touch this part of a window's temporary. A launch that reads no more is an edge.
 constexpr double small_share = 0.25;
 constexpr std::int64_t most_step_bytes = 4 << 20;  // a thread keeps its windows for good

@@ -8,8 +8,10 @@
 namespace frit::ir {
 namespace {
 
-// Far enough to cover the latency of memory, and near enough that what arrives is still there.
-constexpr std::int64_t least_bytes_ahead = 2048;
+// Enough to cover the latency of memory, and few enough that what arrives is still there. The
+// buffers share them.
+constexpr std::int64_t bytes_in_flight = 16 << 10;
+constexpr std::int64_t fewest_bytes_for_each = 2 << 10;
 constexpr std::int64_t most_bytes_ahead = 64 << 10;
 
 /// A load on vectors, and the loops around it, outermost first.
@@ -25,6 +27,8 @@ public:
 
   std::vector<Prefetch> run() {
     find_sites(schedule_.body, {});
+    lead_ = std::max(bytes_in_flight / std::max<std::int64_t>(std::ssize(sites_), 1),
+                     fewest_bytes_for_each);
     std::vector<Prefetch> prefetches;
     for (const auto& [slot, sites] : sites_) {
       // Memory is fetched while the costliest pass computes, ahead of a stencil's leading row.
@@ -145,7 +149,7 @@ private:
     const std::int64_t block = stride_bytes(site.location, rows) * block_steps;
     const bool is_block = variable(rows).role == Variable::Role::block_of_rows;
     if (is_block ? block <= most_bytes_ahead : variable(rows).extent > longest_strip) {
-      return round_up(least_bytes_ahead,
+      return round_up(lead_,
                       is_block ? block : stride_bytes(site.location, rows) * strip_rows_ahead);
     }
     const int columns = vector_loop(site.loops).value_or(rows);
@@ -172,16 +176,17 @@ private:
       // Whole rows ahead, unless the rows are long or are read once and end to end.
       const bool has_gaps = row > 2 * run * width(loop);
       if (!(is_reread || is_jammed || has_gaps) || run > most_bytes_ahead) {
-        return least_bytes_ahead;
+        return lead_;
       }
-      return row * divide_up(least_bytes_ahead, run * width(loop));
+      return row * divide_up(lead_, run * width(loop));
     }
-    return is_reread ? 2 * least_bytes_ahead : least_bytes_ahead;
+    return is_reread ? lead_ + fewest_bytes_for_each : lead_;
   }
 
   const Dataflow& flow_;
   const Schedule& schedule_;
   std::map<int, std::vector<Site>> sites_;  // by slot
+  std::int64_t lead_ = 0;                   // the least bytes ahead
 };
 
 }  // namespace

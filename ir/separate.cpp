@@ -140,10 +140,23 @@ Node separate(Node node, Graph& graph) {
   return rest ? separate(std::move(*rest), graph) : node;
 }
 
+/// Whether a reduction that cannot be separated, such as a variance, goes through the same windows.
+bool is_walked_anyway(const Node& node, const Graph& graph) {
+  return node.primitive == Primitive::reduce &&
+         std::ranges::any_of(graph.nodes, [&](const Node& other) {
+           return other.primitive == Primitive::reduce && other.reducer != node.reducer &&
+                  other.shape == node.shape && other.operands[0] == node.operands[0] &&
+                  !can_nest(other);
+         });
+}
+
 }  // namespace
 
 Graph separate_windows(const Graph& graph) {
-  return rewrite_nodes(graph, separate);
+  auto original = graph.nodes.begin();
+  return rewrite_nodes(graph, [&](Node node, Graph& separated) {
+    return is_walked_anyway(*original++, graph) ? node : separate(std::move(node), separated);
+  });
 }
 
 }  // namespace frit::ir
