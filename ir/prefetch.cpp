@@ -25,10 +25,11 @@ class Planner {
 public:
   Planner(const Dataflow& flow, const Schedule& schedule) : flow_(flow), schedule_(schedule) {}
 
-  std::vector<Prefetch> run() {
+  std::vector<Prefetch> run(bool is_from_memory) {
     find_sites(schedule_.body, {});
-    lead_ = std::max(bytes_in_flight / std::max<std::int64_t>(std::ssize(sites_), 1),
-                     fewest_bytes_for_each);
+    lead_ = std::max(
+        (is_from_memory ? bytes_in_flight : 0) / std::max<std::int64_t>(std::ssize(sites_), 1),
+        fewest_bytes_for_each);
     std::vector<Prefetch> prefetches;
     for (const auto& [slot, sites] : sites_) {
       // Memory is fetched while the costliest pass computes, ahead of a stencil's leading row.
@@ -191,8 +192,9 @@ private:
 
 }  // namespace
 
-std::vector<Prefetch> plan_prefetches(const Dataflow& flow, const Schedule& schedule) {
-  return Planner(flow, schedule).run();
+std::vector<Prefetch> plan_prefetches(const Dataflow& flow, const Schedule& schedule,
+                                      bool is_from_memory) {
+  return Planner(flow, schedule).run(is_from_memory);
 }
 
 }  // namespace frit::ir

@@ -20,6 +20,8 @@ struct Prefetch {
 
 /// Hardware prefetchers lose track of several streams at once, of strips of columns, and of a row's
 /// successor while the row is read again. This picks one place to fetch each large buffer from.
-std::vector<Prefetch> plan_prefetches(const Dataflow& flow, const Schedule& schedule);
+/// `is_from_memory`, and not from the last level of cache, changes only the distances.
+std::vector<Prefetch> plan_prefetches(const Dataflow& flow, const Schedule& schedule,
+                                      bool is_from_memory);
 
 }  // namespace frit::ir

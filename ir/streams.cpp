@@ -65,9 +65,10 @@ public:
     make_streams();
     choose_streaming_stores(schedule_.body, nullptr);
     if (specialization_.is_large()) {
-      add_prefetches(bytes, machine);
+      const bool is_from_memory = bytes > static_cast<double>(machine.cache_bytes) / 2;
+      add_prefetches(is_from_memory, bytes > static_cast<double>(machine.core_cache_bytes));
       for (Loop& loop : schedule_.loops) {
-        add_segments(loop, bytes > static_cast<double>(machine.cache_bytes) / 2);
+        add_segments(loop, is_from_memory);
       }
     }
     nest_.chunk = argument(launch_.chunk);
@@ -97,16 +98,14 @@ private:
 
   /// From the last level of cache, prefetching pays only where it overlaps a pass over the same
   /// row.
-  void add_prefetches(double bytes, const Machine& machine) {
-    const std::vector<Prefetch> prefetches = plan_prefetches(flow_, schedule_);
-    const std::int64_t least = std::ranges::any_of(prefetches, &Prefetch::is_reread)
-                                   ? machine.core_cache_bytes
-                                   : machine.cache_bytes / 2;
+  void add_prefetches(bool is_from_memory, bool is_past_core) {
+    const std::vector<Prefetch> prefetches = plan_prefetches(flow_, schedule_, is_from_memory);
+    const bool pays =
+        is_from_memory || (is_past_core && std::ranges::any_of(prefetches, &Prefetch::is_reread));
     for (const Prefetch& prefetch : prefetches) {
       if (!is_in_window(prefetch.location)) {
         schedule_.loops[prefetch.loop].prefetches.emplace_back(
-            prefetch.location,
-            argument(bytes > static_cast<double>(least) ? prefetch.bytes_ahead : 0));
+            prefetch.location, argument(pays ? prefetch.bytes_ahead : 0));
       }
     }
   }
