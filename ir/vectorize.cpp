@@ -15,6 +15,8 @@ constexpr int unrolled_size = 320;
 constexpr int unrolled_math_size = 1200;
 // Up to this size, the outermost loop has registers for twice the usual number.
 constexpr int short_math_size = 100;
+// They pay only where this much lengthens a function's own chain of steps.
+constexpr int least_chain_beside_math = 8;
 constexpr int most_parts = 4;
 
 /// What lies inside a loop and varies with it.
@@ -25,7 +27,7 @@ struct Contents {
   int accumulators = 0;
   bool is_dense = true;  // every access is at unit stride
   bool is_legal = true;
-  bool has_math = false;
+  int costliest_math = 0;
   bool has_inner_loop = false;
   bool has_stride = false;  // other than 1, gathers aside
   bool has_inner_stride = false;
@@ -105,7 +107,9 @@ private:
               std::min(contents.narrowest_access_bytes, itemsize(expression.dtype));
         }
         contents.is_dense &= stride == 0 || stride == 1;
-        contents.has_math |= step.kind == Step::Kind::compute && is_math(expression);
+        if (step.kind == Step::Kind::compute && is_math(expression)) {
+          contents.costliest_math = std::max(contents.costliest_math, cost_of(expression));
+        }
         if (stride != 0 && stride != 1 &&
             (step.kind != Step::Kind::compute || expression.kind != Expression::Kind::gather)) {
           contents.has_stride = true;
@@ -202,9 +206,11 @@ private:
   int wanted_parts(const Variable& variable, const Contents& contents) const {
     if (contents.is_dense) {
       const bool has_room = machine_.vector_registers >= 32 && variable.around.none() &&
-                            contents.size <= short_math_size;
-      return specialization_.is_large() && contents.has_math && has_room ? 2 * most_parts
-                                                                         : most_parts;
+                            contents.size <= short_math_size &&
+                            contents.costliest_math <= info(Op::log1p).cost;
+      const bool is_long_chain = contents.costliest_math > 0 &&
+                                 contents.size - contents.costliest_math >= least_chain_beside_math;
+      return specialization_.is_large() && is_long_chain && has_room ? 2 * most_parts : most_parts;
     }
     if (!specialization_.is_large() || contents.has_inner_stride) {
       return 1;
@@ -217,8 +223,9 @@ private:
   std::vector<Pace> paces(const Variable& variable, const Contents& contents, int lanes) const {
     const int per_value = std::max(1, lanes * contents.widest_bytes / machine_.vector_bytes);
     const bool is_masked = can_mask(contents);
-    const int most_size =
-        specialization_.is_large() && contents.has_math ? unrolled_math_size : unrolled_size;
+    const int most_size = specialization_.is_large() && contents.costliest_math > 0
+                              ? unrolled_math_size
+                              : unrolled_size;
     int parts = std::max(1, wanted_parts(variable, contents) / per_value);
     while (parts > 1 &&
            (parts * per_value * contents.size > most_size ||

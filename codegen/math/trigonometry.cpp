@@ -93,8 +93,12 @@ Value hypot(const Value& x, const Value& y) {
   const Value sum = multiply_add(x, x, y * y);
   // Above this, a square that has underflowed is too small to count.
   const double least = std::ldexp(1.0, fraction_bits(x.dtype) - exponent_bias(x.dtype));
-  const Value is_zero = (x == 0) & (y == 0);
-  return unless_rare(~(((sum >= least) & (sum < infinity)) | is_zero), sqrt(sum),
+  const auto bits = [](const Value& number) {
+    return reinterpret(number, unsigned_dtype(number.dtype));
+  };
+  const Value lowest = bits(constant_like(x, least));
+  const Value is_outside = bits(sum) - lowest >= bits(constant_like(x, infinity)) - lowest;
+  return unless_rare(is_outside & ((x | y) != 0), sqrt(sum),
                      [&] { return sleef("hypot", "u05", {x, y}); });
 }
 
