@@ -33,6 +33,7 @@ private:
   /// Its folds end with `last_lanes` accumulators each, if they can keep them apart.
   void emit_loop(const ir::Loop& loop, const Scope& scope, int last_lanes);
   std::pair<Value, Value> range_of(const ir::Loop& loop);
+  void emit_stop_test(const Value& position, std::int64_t step);
   Progress emit_pace(const ir::Loop& loop, ir::Pace pace, const Scope& outer, const Progress& start,
                      const Value& end);
   /// Runs the last pace up to an aligned address, then the others, and then the last once more.

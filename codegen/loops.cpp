@@ -73,11 +73,31 @@ std::pair<Value, Value> Emitter::range_of(const Loop& loop) {
   return {builder_.constant(std::int64_t{0}), arguments_.quantity(nest_.extents[loop.variable])};
 }
 
+/// At a loop's first step and every so often after it, returns if the work is to stop.
+void Emitter::emit_stop_test(const Value& position, std::int64_t step) {
+  constexpr std::int64_t elements_between_tests = 4096;
+  if_rare(builder_, ((position & (elements_between_tests - 1)) < step).parts[0], [&] {
+    llvm::Value* answer = builder_.CreateCall(
+        llvm::FunctionType::get(builder_.getInt64Ty(), /*isVarArg=*/false),
+        builder_.CreateIntToPtr(arguments_.word(*nest_.stop_test), builder_.getPtrTy()));
+    llvm::BasicBlock* stop = builder_.block("stop");
+    llvm::BasicBlock* onward = builder_.block("onward");
+    builder_.CreateCondBr(builder_.CreateIsNotNull(answer), stop, onward);
+    builder_.SetInsertPoint(stop);
+    builder_.CreateFence(llvm::AtomicOrdering::SequentiallyConsistent);
+    builder_.CreateRetVoid();
+    builder_.SetInsertPoint(onward);
+  });
+}
+
 Progress Emitter::emit_pace(const Loop& loop, ir::Pace pace, const Scope& outer,
                             const Progress& start, const Value& end) {
   const std::int64_t step = loop.block > 0 ? loop.block : pace.elements();
   return count_up(
       start, end, step, pace.masked ? 1 : pace.elements(), [&](const Progress& progress) {
+        if (nest_.stop_test && !loop.within && nest_.extents[loop.variable].is_argument) {
+          emit_stop_test(progress.position, step);
+        }
         Scope scope = outer;
         if (loop.block > 0) {
           expressions_.counters[loop.variable].block_end = earlier(progress.position + step, end);

@@ -167,6 +167,10 @@ Plan::Plan(const Signature& signature) : reducers_(signature.reducers) {
       graph.nodes, [](const ir::Node& node) { return node.fault != ir::Fault::none; });
   for (ir::Launch& launch : program_.launches) {
     is_slow_write_ = is_slow_write_ || (launch.writes && launch.is_slow);
+    if (launch.nest.stop_test) {
+      launch.arguments[launch.nest.stop_test->value] =
+          std::bit_cast<std::int64_t, ir::StopTest>(runtime::should_stop);
+    }
     launch.nest = {};
   }
 }
@@ -188,6 +192,9 @@ void Plan::run_launch(std::size_t position, std::uint64_t* frame) const {
     for (std::int64_t task = 0; task * launch.chunk < launch.division.steps; ++task) {
       run_task(task);
     }
+  }
+  if (launch.has_long_tasks) {
+    Watch::check();
   }
   raise_fault(frame);
 }

@@ -154,10 +154,14 @@ struct Nest {
   std::vector<std::pair<Quantity, std::optional<VariableId>>> scratch_rows;
   Quantity chunk;           ///< the steps in each task
   Quantity bypasses_cache;  ///< 1 or 0
+  /// The address of a `StopTest`, for a task that cannot be cut short enough. Its long loops call
+  /// that now and then, and the task ends there if it says so.
+  std::optional<Quantity> stop_test;
 
   auto operator<=>(const Nest&) const = default;
 };
 
+using StopTest = std::int64_t (*)();
 using NestFunction = void (*)(const std::int64_t* arguments, std::uint64_t* frame, void* scratch,
                               std::int64_t task, std::int64_t begin, std::int64_t end);
 

@@ -37,6 +37,7 @@ struct Launch {
   Division division;
   std::int64_t chunk = 1;  ///< the steps in each task
   bool is_worth_threads = false;
+  bool has_long_tasks = false;  ///< too long to wait for, when the work is to stop
 
   /// It fills windows, and runs only as far as the launches that read them ask.
   bool is_feeder = false;

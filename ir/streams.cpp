@@ -46,6 +46,9 @@ public:
     if (launch_.division.loop) {
       schedule_.loops[*launch_.division.loop].is_divided = true;
     }
+    if (launch_.has_long_tasks) {
+      nest_.stop_test = argument(0);  // for the engine to fill in
+    }
     nest_.bypasses_cache = argument(bytes > static_cast<double>(machine.cache_bytes) ? 1 : 0);
     for (VariableId id = 0; id < flow_.variables.size(); ++id) {
       const Variable& variable = flow_.variables[id];

@@ -21,6 +21,10 @@ private:
   Watch* previous_;
 };
 
+/// For code that cannot throw, and asks often: 1 if the work is to stop, and otherwise 0. A
+/// `Watch::check` must follow once that code has returned.
+std::int64_t should_stop() noexcept;
+
 /// Work in steps, whose progress is reported unless it is part of another job.
 class Job {
 public:

@@ -78,6 +78,20 @@ void Job::report() const {
   Watch::check();
 }
 
+std::int64_t should_stop() noexcept {
+  constexpr unsigned calls_between_reports = 64;
+  static thread_local unsigned calls = 0;
+  try {
+    Watch::check();
+    if (++calls % calls_between_reports == 0) {
+      Job(0).reach(0);
+    }
+    return 0;
+  } catch (const Interrupted&) {
+    return 1;
+  }
+}
+
 void run_watched_tasks(std::int64_t count, TaskFunction function, const void* context,
                        Direction direction) {
   Watch* const watch = innermost;

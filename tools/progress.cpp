@@ -28,7 +28,7 @@ double seconds_now() {
 
 std::string bar_of(Progress progress) {
   if (progress.total == 0) {
-    return fmt::format("step {}", progress.done + 1);
+    return progress.done > 0 ? fmt::format("step {}", progress.done + 1) : "...";
   }
   const double share = std::min(1.0, static_cast<double>(progress.done) / progress.total);
   return fmt::format("[{:{}}] {:3}%", std::string(static_cast<int>(share * bar_width), '#'),

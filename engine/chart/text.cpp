@@ -8,9 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include <frit/creation.hpp>
-#include <frit/elementwise.hpp>
-#include <frit/indexing.hpp>
+#include <frit/joining.hpp>
+#include <frit/views.hpp>
 
 #include "engine/chart/scale.hpp"
 
@@ -229,13 +228,17 @@ std::string to_text(const Chart& chart, const Screen& screen) {
 // A character is two pixels tall.
 Tensor fitted_to(const Screen& screen, Tensor image) {
   constexpr double most_zoom = 4;
-  double zoom = std::min({most_zoom, static_cast<double>(screen.columns - 1) / image.shape(1),
-                          2.0 * std::max(screen.rows - 3, 1) / image.shape(0)});
-  zoom = zoom > 1 ? std::floor(zoom) : zoom;
+  const double zoom = std::min({most_zoom, static_cast<double>(screen.columns - 1) / image.shape(1),
+                                2.0 * std::max(screen.rows - 3, 1) / image.shape(0)});
+  if (zoom < 1) {
+    const auto step = static_cast<std::int64_t>(std::ceil(1 / zoom));
+    const auto spread = [&](int axis) {
+      return slice((image.shape(axis) - 1) % step / 2, _, step);
+    };
+    return image(spread(0), spread(1)).copy();
+  }
   for (const int axis : {0, 1}) {
-    const auto extent = static_cast<double>(image.shape(axis));
-    const std::int64_t shown = std::max<std::int64_t>(1, std::llround(extent * zoom));
-    image = take(std::move(image), astype((arange(shown) + 0.5) * (extent / shown), int64), axis);
+    image = repeat(std::move(image), static_cast<std::int64_t>(zoom), axis);
   }
   return image;
 }

@@ -7,10 +7,11 @@
 #include <cmath>
 #include <limits>
 
+#include "engine/io/print_options.hpp"
+
 namespace frit::io {
 namespace {
 
-constexpr int array_precision = 8;  // the most digits after the point
 constexpr double least_positional = 1e-4;
 constexpr double widest_positional_ratio = 1000;
 
@@ -117,8 +118,9 @@ bool needs_exponents(std::span<const Scalar> finite) {
   }
   const DType dtype = finite[0].dtype();
   const auto in_dtype = [&](double x) { return size_of(Scalar(x).cast(dtype)); };
-  return greatest >= positional_limit(dtype, 1e8) || least < in_dtype(least_positional) ||
-         in_dtype(greatest / least) > widest_positional_ratio;
+  const bool has_small =
+      least < in_dtype(least_positional) || in_dtype(greatest / least) > widest_positional_ratio;
+  return greatest >= positional_limit(dtype, 1e8) || (has_small && !print_options().suppress);
 }
 
 // Padded on the right, so that the points line up.
@@ -127,11 +129,12 @@ std::vector<std::string> positional_texts(std::span<const Scalar> finite) {
   const auto fraction_width = [](const std::string& text) {
     return text.size() - text.find('.') - 1;
   };
+  const std::size_t most_digits = print_options().precision;
   std::size_t widest = 0;
   for (const Scalar number : finite) {
     std::string text = positional(shortest(number));
-    if (fraction_width(text) > array_precision) {
-      text = fmt::format("{:.{}f}", size_of(number), array_precision);
+    if (fraction_width(text) > most_digits) {
+      text = fmt::format("{:.{}f}", size_of(number), most_digits) + (most_digits == 0 ? "." : "");
       text.resize(text.find_last_not_of('0') + 1);
     }
     widest = std::max(widest, fraction_width(text));
@@ -145,12 +148,13 @@ std::vector<std::string> positional_texts(std::span<const Scalar> finite) {
 
 // All with as many digits as the one that needs most.
 std::vector<std::string> scientific_texts(std::span<const Scalar> finite) {
+  const int most_digits = print_options().precision;
   int precision = 0;
   int exponent_digits = 2;
   for (const Scalar number : finite) {
     Decimal decimal = shortest(number);
-    if (decimal.fraction_digits() > array_precision) {
-      decimal = rounded(size_of(number), array_precision);
+    if (decimal.fraction_digits() > most_digits) {
+      decimal = rounded(size_of(number), most_digits);
       decimal.trim_zeros();
     }
     precision = std::max(precision, decimal.fraction_digits());

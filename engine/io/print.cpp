@@ -11,22 +11,30 @@
 
 #include "engine/evaluate.hpp"
 #include "engine/io/number_text.hpp"
+#include "engine/io/print_options.hpp"
 #include "ir/error.hpp"
 
 namespace frit {
 namespace {
 
-constexpr std::int64_t most_shown_in_full = 1000;
-constexpr std::int64_t edge = 3;  // the items shown at each end of an abridged axis
-constexpr std::size_t line_width = 75;
 constexpr std::int64_t most_shown = 2'000'000;
 
+using io::print_options;
+
+std::int64_t edge() {
+  return print_options().edgeitems;
+}
+
+std::size_t line_width() {
+  return print_options().linewidth;
+}
+
 bool is_abridged(const Tensor& x, int axis) {
-  return x.size() > most_shown_in_full && x.shape(axis) > 2 * edge;
+  return x.size() > print_options().threshold && x.shape(axis) > 2 * edge();
 }
 
 std::int64_t shown_extent(const Tensor& x, int axis) {
-  return is_abridged(x, axis) ? 2 * edge : x.shape(axis);
+  return is_abridged(x, axis) ? 2 * edge() : x.shape(axis);
 }
 
 // Evaluated blocks of `x`, one for each choice of an end of every abridged axis, in C order.
@@ -36,7 +44,7 @@ std::vector<Tensor> corners_of(const Tensor& x) {
     if (is_abridged(x, axis)) {
       std::vector<Index> indices(axis + 1, Slice{});
       for (const Tensor& corner : std::exchange(corners, {})) {
-        for (const Slice end : {slice(_, edge), slice(-edge, _)}) {
+        for (const Slice end : {slice(_, edge()), slice(-edge(), _)}) {
           indices.back() = end;
           corners.push_back(index(corner, indices));
         }
@@ -63,8 +71,8 @@ Scalar shown_element(const Tensor& x, const std::vector<Tensor>& corners, Dims p
   std::size_t corner = 0;
   for (int axis = 0; axis < x.ndim(); ++axis) {
     if (is_abridged(x, axis)) {
-      corner = 2 * corner + position[axis] / edge;
-      position[axis] %= edge;
+      corner = 2 * corner + position[axis] / edge();
+      position[axis] %= edge();
     }
   }
   const Tensor& block = corners[corner];
@@ -100,7 +108,7 @@ class Layout {
 public:
   /// `prefix` starts the first line, and `room` is left at the end of each.
   Layout(const Tensor& x, std::string_view prefix, std::string_view comma, std::size_t room)
-      : x_(x), comma_(comma), margin_(prefix.size()), width_(line_width - room), text_(prefix) {}
+      : x_(x), comma_(comma), margin_(prefix.size()), width_(line_width() - room), text_(prefix) {}
 
   std::string text() && {
     if (x_.size() == 0) {
@@ -122,7 +130,7 @@ private:
     const bool has_gap = is_abridged(x_, axis);
     text_ += '[';
     for (std::int64_t item = 0; item < shown_extent(x_, axis) + (has_gap ? 1 : 0); ++item) {
-      const bool is_gap = has_gap && item == edge;
+      const bool is_gap = has_gap && item == edge();
       const std::string word = is_gap ? "..." : inner_axes == 0 ? words_[next_word_++] : "";
       if (item > 0) {
         text_ += comma_;
@@ -187,7 +195,8 @@ std::string io::repr(const Tensor& x, Facts wanted) {
 
   // What the elements do not reveal.
   std::string facts;
-  if (wanted == Facts::all || x.size() > most_shown_in_full || (x.size() == 0 && x.ndim() > 1)) {
+  if (wanted == Facts::all || x.size() > print_options().threshold ||
+      (x.size() == 0 && x.ndim() > 1)) {
     facts = "shape=" + to_string(x.shape());
   }
   if (wanted == Facts::all || x.size() == 0 ||
@@ -199,7 +208,7 @@ std::string io::repr(const Tensor& x, Facts wanted) {
   }
   const std::string last_line = fmt::format("{}, {})", text.substr(text.rfind('\n') + 1), facts);
   const std::string gap =
-      last_line.size() <= line_width ? " " : "\n" + std::string(prefix.size(), ' ');
+      last_line.size() <= line_width() ? " " : "\n" + std::string(prefix.size(), ' ');
   return fmt::format("{},{}{})", text, gap, facts);
 }
 

@@ -24,6 +24,19 @@ Value construct(DType dtype, Arguments arguments) {
   return converted.ndim() == 0 ? scalar(converted) : std::move(converted);
 }
 
+/// Puts a program's print options in force for as long as it lives, and keeps what becomes of them.
+class OwnPrintOptions {
+public:
+  explicit OwnPrintOptions(io::PrintOptions& kept) : kept_(kept) {
+    std::swap(kept_, io::print_options());
+  }
+  OwnPrintOptions(const OwnPrintOptions&) = delete;
+  ~OwnPrintOptions() { std::swap(kept_, io::print_options()); }
+
+private:
+  io::PrintOptions& kept_;
+};
+
 std::string echo_of(const Value& result) {
   const Tensor* tensor = result.get<Tensor>();
   return tensor != nullptr ? io::repr(*tensor, io::Facts::all) : repr(result);
@@ -32,6 +45,7 @@ std::string echo_of(const Value& result) {
 }  // namespace
 
 void Evaluator::run(const syntax::Definition& program, const RunOptions& options) {
+  const OwnPrintOptions in_force(print_options_);
   call_depth_ = 0;
   stack_start_ = stack_position();
   Frame frame{*program.source, Values(program.slot_count)};

@@ -6,6 +6,7 @@
 
 #include <frit/language.hpp>
 
+#include "engine/io/print_options.hpp"
 #include "engine/language/globals.hpp"
 #include "engine/language/syntax.hpp"
 
@@ -96,6 +97,7 @@ private:
 
   std::ostream& output_;
   InterpreterOptions options_;
+  io::PrintOptions print_options_;  // between runs
   Globals globals_;
   int call_depth_ = 0;
   std::uintptr_t stack_start_ = 0;

@@ -159,6 +159,7 @@ dict: dict(zip("ab", [1, 2]), c=3)
 dict.get dict.pop dict.setdefault: {"a": 1}.$("b", 0)
 dict.update: d = {"a": 1}; d.update({"b": 2}); d
 dict.*: {"a": 1, "b": 2}.$()
+set_printoptions: $(precision=3, suppress=True); array([pi, 1e-9])
 format: format(pi, "8.3f")
 str.format: "{} is {:.2f}".format("pi", pi)
 str.join: ", ".join(["a", "b"])

@@ -191,7 +191,8 @@ Flow Evaluator::perform(const Import& node, Frame& frame) {
   const std::string root = node.path.substr(0, dot);
   const Value* found = library.find_bare(root);
   if (found == nullptr || !found->is<Module>() || found->get<Module>()->name != root) {
-    fail("frit has no module '{}'; it has numpy, math and scipy.special", root);
+    fail("frit has no module '{}'; it has numpy, math and scipy.special{}", root,
+         root == "matplotlib" ? ", and plot, scatter, hist and imshow need no import" : "");
   }
   Value imported = *found;
   while (dot != std::string::npos) {

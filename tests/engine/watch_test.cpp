@@ -64,6 +64,19 @@ TEST_CASE("work that would take hours is cut into short tasks") {
   }
 }
 
+TEST_CASE("a loop that cannot be cut stops from within, and is right if it does not") {
+  const Tensor line = arange(std::int64_t{1} << 40);
+  CHECK(stops_at(3, [&] { histogram(line % 7, 7, {.range = {{0, 7}}}); }));
+  CHECK(stops_at(3, [&] { eval(sum(arange(std::int64_t{1} << 48) % 7)); }));
+
+  constexpr std::int64_t each = 60'000'000;
+  int reports = 0;
+  const Watch watch({}, [&](Progress progress) { reports += progress.total == 0 ? 1 : 0; });
+  const Tensor counts = bincount(arange(7 * each) % 7);
+  CHECK(counts.to_vector<std::int64_t>() == std::vector(7, each));
+  CHECK(reports > 0);
+}
+
 TEST_CASE("a long sort on one thread goes in buckets, and gives the same order") {
   const ThreadCount one(1);
   const Tensor x = uniform({9'000'000}, float32);

@@ -49,6 +49,15 @@ TEST_CASE("showing an array again computes only its corners again") {
   CHECK(!y.is_evaluated());
 }
 
+TEST_CASE("print options belong to one interpreter") {
+  std::ostringstream output;
+  Interpreter interpreter(output);
+  interpreter.run("set_printoptions(precision=2)");
+  CHECK(output_of("array([1 / 3])") == "[0.33333333]\n");
+  interpreter.run("print(array([1 / 3]))");
+  CHECK(output.str() == "[0.33]\n");
+}
+
 TEST_CASE("hist draws the finite elements") {
   CHECK(output_of("hist([0, 1, 1, 4, nan, inf], bins=2)") ==
         "0 to 2  3 " + repeated("█", 69) + "\n2 to 4  1 " + repeated("█", 23) + "\n");

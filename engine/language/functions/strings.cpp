@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "engine/io/print_options.hpp"
 #include "engine/language/format_spec.hpp"
 #include "engine/language/library.hpp"
 #include "engine/language/templates.hpp"
@@ -54,12 +55,32 @@ std::string strip(std::string text) {
   return text.erase(0, text.find_first_not_of(spaces));
 }
 
+void set_print_options(std::optional<int> precision, std::optional<double> threshold,
+                       std::optional<int> edge_items, std::optional<int> line_width,
+                       std::optional<bool> suppress) {
+  const auto within = [](std::string_view name, int value, int least, int most) {
+    if (value < least || value > most) {
+      fail("set_printoptions: {} must be from {} to {}, not {}", name, least, most, value);
+    }
+    return value;
+  };
+  io::PrintOptions& options = io::print_options();
+  options = {within("precision", precision.value_or(options.precision), 0, 1000),
+             threshold ? Scalar(*threshold).as<std::int64_t>() : options.threshold,
+             within("edgeitems", edge_items.value_or(options.edgeitems), 1, 1'000'000),
+             within("linewidth", line_width.value_or(options.linewidth), 1, 1'000'000),
+             suppress.value_or(options.suppress)};
+}
+
 }  // namespace
 
 void add_strings(Library& library) {
   library.add({
       {"builtins.format", "value, spec=''", "the value as text, as in f'{value:spec}'",
        [](const Value& value, Text spec) { return formatted(value, spec); }},
+      {"set_printoptions",
+       "precision=None, threshold=None, edgeitems=None, linewidth=None, suppress=None",
+       "changes how arrays are printed from now on", set_print_options},
       {"str.format", "text, *values, **named", "the text with a value in each pair of braces",
        [](Text text, const Values& values, const Value& named) {
          return fill_braces(text, values, *named.get<Dict>());
