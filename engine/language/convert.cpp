@@ -72,6 +72,7 @@ public:
     auto* bytes = static_cast<std::byte*>(flat.mutable_raw_data());
     std::int64_t position = 0;
     for (Value& leaf : leaves_) {
+      Watch::check();
       if (is_single_number(leaf) || leaf.is<Complex>()) {
         write_element(std::move(leaf), dtype, bytes + position++ * itemsize(dtype));
       } else {
@@ -131,6 +132,7 @@ private:
   }
 
   void collect(Value value, int axis) {
+    Watch::check();
     if (is_list_like(value)) {
       Values items = to<Values>(std::move(value));
       note_extent(axis, std::ssize(items));

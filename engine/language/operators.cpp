@@ -58,6 +58,7 @@ Container repeated(const Container& items, Integer count) {
   const Integer size = checked_multiply(std::ssize(items), std::max<Integer>(count, 0));
   check_length(size);
   while (std::ssize(result) < size) {
+    Watch::check();
     result.insert(result.end(), items.begin(), items.end());
   }
   return result;

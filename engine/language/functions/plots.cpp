@@ -12,11 +12,11 @@
 
 #include "engine/chart/text.hpp"
 #include "engine/io/file.hpp"
+#include "engine/language/description.hpp"
 #include "engine/language/evaluator.hpp"
 #include "engine/language/library.hpp"
 #include "ir/error.hpp"
 
-// A first look at data: its statistics, and pictures of it.
 namespace frit::language {
 namespace {
 
@@ -26,37 +26,14 @@ constexpr std::int64_t most_points = 10'000'000;
 constexpr std::int64_t most_series = 100;
 constexpr std::int64_t outline_runs = 2000;  // more than any picture has columns
 
-void require_real(std::string_view function, const Tensor& x) {
+Tensor real_values(std::string_view function, Tensor x) {
   if (is_complex(x.dtype())) {
     fail("{} takes real numbers; give it abs(x), real(x) or imag(x)", function);
   }
-}
-
-Tensor real_values(std::string_view function, Tensor x) {
-  require_real(function, x);
   if (x.size() == 0) {
     fail("{}: there is nothing to draw in an array of shape {}", function, to_string(x.shape()));
   }
   return astype(std::move(x), float64);
-}
-
-Value describe(Tensor x, const Axes& axes) {
-  require_real("describe", x);
-  const Tensor nans = count_nonzero(isnan(x), axes);
-  const bool is_empty = x.size() == 0;
-  const Tensor absent = full(nans.shape(), std::nan(""));
-  const std::array<Tensor, 5> results{nans, is_empty ? absent : nanmin(x, axes),
-                                      is_empty ? absent : nanmax(x, axes), nanmean(x, axes),
-                                      nanstd(x, axes)};
-  eval(results);
-  const auto settled = [](const Tensor& y) { return y.ndim() == 0 ? scalar(y) : y; };
-  return named_tuple("description",
-                     {{"count", settled(x.size() / std::max<std::int64_t>(nans.size(), 1) - nans)},
-                      {"nans", settled(nans)},
-                      {"min", settled(results[1])},
-                      {"max", settled(results[2])},
-                      {"mean", settled(results[3])},
-                      {"std", settled(results[4])}});
 }
 
 /// The least and the greatest of the finite elements; 0 and 1 if there are none.
