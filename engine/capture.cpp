@@ -4,6 +4,8 @@
 #include <bit>
 #include <cmath>
 
+#include "runtime/host.hpp"
+
 namespace frit::engine {
 namespace {
 
@@ -162,7 +164,9 @@ void Capture::note_reached(const std::shared_ptr<Cell>& cell, Purpose purpose) {
   if (is_behind_another || cell->is_traced) {
     return;
   }
-  const bool is_wanted = cell->is_named() && cell->is_worth_storing();
+  // A map of a file may be larger than memory.
+  const bool is_wanted = cell->is_named() && cell->is_worth_storing() &&
+                         cell->bytes() <= runtime::usable_memory_bytes() / 2;
   if (cell->was_reached || (is_wanted && purpose == Purpose::trace)) {
     to_store_first.push_back(cell);
   } else if (is_wanted) {
@@ -262,9 +266,9 @@ bool Capture::has_small_range(const Cell& cell) const {
     return true;
   }
   const auto is_known = [&](const Edge& edge) {
-    return !edge.source ? is_small(edge.number)
-                        : !edge.source->operands.empty() &&
-                              has_small_range_[edge.source->visit_number];
+    return !edge.source
+               ? is_small(edge.number)
+               : !edge.source->operands.empty() && has_small_range_[edge.source->visit_number];
   };
   // A choice's condition does not count.
   const auto values = std::span(cell.operands).subspan(definition.op == Op::where ? 1 : 0);

@@ -174,6 +174,21 @@ void evaluate(std::span<Cell* const> roots) {
   run(loan);
 }
 
+void evaluate_into(void* destination, const Tensor& x) {
+  const Tensor dense = copy_of(x, x.dtype());
+  if (dense.is_evaluated()) {
+    std::copy_n(Handle::address(dense), dense.nbytes(), static_cast<std::byte*>(destination));
+    return;
+  }
+  const Loan loan;
+  prepare(loan, std::array{Handle::cell(dense).get()});
+  const std::shared_ptr<const Plan> plan = plan_for(loan->capture.signature);
+  std::vector<std::uint64_t>& frame = loan->capture.frame;
+  frame.resize(plan->frame_size());
+  frame[ir::Graph::output_slot(0)] = std::bit_cast<std::uint64_t>(destination);
+  plan->run(frame.data());
+}
+
 void evaluate_write(Cell& write, const Tensor& target) {
   const Loan loan;
   prepare(loan, std::array{&write});

@@ -12,7 +12,7 @@ Survey::Survey() : outer_(std::exchange(current, this)) {
 }
 
 WithoutFusion::WithoutFusion() : outer_most_bytes_(most_bytes) {
-  static const std::int64_t limit = runtime::physical_memory_bytes() / 8;
+  static const std::int64_t limit = runtime::usable_memory_bytes() / 8;
   most_bytes = limit;
 }
 

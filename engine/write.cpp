@@ -10,6 +10,7 @@
 
 #include "engine/build.hpp"
 #include "engine/evaluate.hpp"
+#include "engine/io/mapping.hpp"
 #include "engine/pairs.hpp"
 #include "engine/shape.hpp"
 #include "engine/traced_write.hpp"
@@ -137,6 +138,9 @@ void protect_readers(const Tensor& target, const Cell* write) {
     return;
   }
   const Cell& cell = *Handle::cell(target);
+  if (cell.is_exposed) {
+    io::allow_writes(Handle::address(target));
+  }
   const int own_edges = write != nullptr ? 1 : 0;
   if (target.size() > 0 &&
       (cell.is_exposed ? has_exposed_readers() : cell.reader_count > own_edges)) {

@@ -92,7 +92,7 @@ private:
     }
   }
 
-  const std::size_t most_bytes_ = std::min<std::size_t>(1 << 30, physical_memory_bytes() / 16);
+  const std::size_t most_bytes_ = std::min<std::size_t>(1 << 30, usable_memory_bytes() / 16);
   std::mutex mutex_;
   std::vector<Block> blocks_;
   std::size_t held_bytes_ = 0;

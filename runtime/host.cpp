@@ -1,6 +1,7 @@
 #include "runtime/host.hpp"
 
 #include <sched.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,9 +10,26 @@
 #include <limits>
 #include <string>
 #include <thread>
+#include <vector>
 
 namespace frit::runtime {
 namespace {
+
+/// The folders of this process's control group and those above it, in version 2 of the hierarchy.
+std::vector<std::filesystem::path> control_groups() {
+  std::filesystem::path group = "/";
+  std::ifstream memberships("/proc/self/cgroup");
+  for (std::string line; std::getline(memberships, line);) {
+    if (line.starts_with("0::/")) {
+      group = line.substr(3);
+    }
+  }
+  std::vector<std::filesystem::path> folders{"/sys/fs/cgroup"};
+  for (const std::filesystem::path& name : group.relative_path()) {
+    folders.push_back(folders.back() / name);
+  }
+  return folders;
+}
 
 /// The least CPU quota, rounded up, of this process's control group and those above it.
 std::int64_t cpu_quota() {
@@ -27,21 +45,11 @@ std::int64_t cpu_quota() {
   std::ifstream version1_quota("/sys/fs/cgroup/cpu/cpu.cfs_quota_us");
   std::ifstream version1_period("/sys/fs/cgroup/cpu/cpu.cfs_period_us");
   consider(version1_quota, version1_period);
-
-  std::filesystem::path group = "/";
-  std::ifstream memberships("/proc/self/cgroup");
-  for (std::string line; std::getline(memberships, line);) {
-    if (line.starts_with("0::/")) {
-      group = line.substr(3);
-    }
-  }
-  for (;; group = group.parent_path()) {
-    std::ifstream limit("/sys/fs/cgroup" / group.relative_path() / "cpu.max");
+  for (const std::filesystem::path& group : control_groups()) {
+    std::ifstream limit(group / "cpu.max");
     consider(limit, limit);
-    if (!group.has_relative_path()) {
-      return least;
-    }
   }
+  return least;
 }
 
 }  // namespace
@@ -73,8 +81,22 @@ CacheSizes cache_sizes() {
   return sizes;
 }
 
-std::int64_t physical_memory_bytes() {
-  return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+std::int64_t usable_memory_bytes() {
+  static const std::int64_t bytes = [] {
+    std::uint64_t least = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    const auto consider = [&](const std::filesystem::path& file) {
+      std::uint64_t limit = 0;
+      least = std::ifstream(file) >> limit ? std::min(least, limit) : least;
+    };
+    consider("/sys/fs/cgroup/memory/memory.limit_in_bytes");
+    for (const std::filesystem::path& group : control_groups()) {
+      consider(group / "memory.max");
+    }
+    rlimit data{};
+    return getrlimit(RLIMIT_DATA, &data) == 0 ? std::min<std::uint64_t>(least, data.rlim_cur)
+                                              : least;
+  }();
+  return bytes;
 }
 
 }  // namespace frit::runtime

@@ -14,6 +14,7 @@ struct CacheSizes {
 /// In bytes, as one core sees them.
 CacheSizes cache_sizes();
 
-std::int64_t physical_memory_bytes();
+/// The memory that this process may use, given its own limits and its container's.
+std::int64_t usable_memory_bytes();
 
 }  // namespace frit::runtime

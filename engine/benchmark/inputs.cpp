@@ -106,7 +106,7 @@ Tensor draw(const Recipe& recipe, std::int64_t size) {
 
   Tensor values = next_values();
   // The check that variants agree keeps a copy, and there are results too.
-  const std::int64_t most_bytes = runtime::physical_memory_bytes() / 4;
+  const std::int64_t most_bytes = runtime::usable_memory_bytes() / 4;
   if (values.size() > most_bytes / itemsize(recipe.dtype)) {
     fail("an input may take a quarter of memory, {} bytes, and the shape {} takes more", most_bytes,
          to_string(values.shape()));

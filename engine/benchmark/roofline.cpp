@@ -27,7 +27,7 @@ constexpr std::int64_t unit_bytes = probe_block_bytes * most_probe_streams;
 
 /// So large that the caches hold next to none of it.
 std::int64_t beyond_caches() {
-  return std::min(8 * runtime::cache_sizes().last_level, runtime::physical_memory_bytes() / 8);
+  return std::min(8 * runtime::cache_sizes().last_level, runtime::usable_memory_bytes() / 8);
 }
 
 /// Memory to read and memory to write, in whole units.

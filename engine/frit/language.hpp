@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <frit/screen.hpp>
+#include <frit/table.hpp>
 #include <frit/tensor.hpp>
 
 namespace frit {
@@ -31,6 +32,8 @@ struct RunOptions {
   /// As at a prompt: show each expression outside a block, with an array's shape and dtype, and
   /// name it `_`.
   bool echo = false;
+  /// If set, it gets a final expression, which must be None or something that can be saved.
+  std::function<void(FileContents)> take_last;
 };
 
 /// Runs programs in frit's language, a subset of Python with NumPy's names. Variables last from one
@@ -49,6 +52,7 @@ public:
 
   /// Binds a variable. A bare number stays weak.
   void set(const std::string& name, Operand value);
+  void set_contents(const std::string& name, FileContents contents);
   /// A variable that holds a tensor, a number or nested lists of them.
   Tensor get(const std::string& name) const;
 

@@ -1,48 +1,69 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <cstdio>
 #include <filesystem>
 #include <memory>
 #include <string>
 
-// Errors here name only the cause; `load` and `save` add the path.
+#include <frit/file_format.hpp>
+
+#include "ir/error.hpp"
+#include "runtime/buffer.hpp"
+
 namespace frit::io {
 
+/// Runs `action`, and puts "cannot VERB 'PATH': " before the cause of any error.
+template <class Action>
+auto naming_path(std::string_view verb, const std::string& path, const Action& action) {
+  if (path.find('\0') != std::string::npos) {
+    fail("cannot {}: a path may not hold a null character", verb);
+  }
+  try {
+    return action();
+  } catch (const Error& error) {
+    fail("cannot {} '{}': {}", verb, path, error.what());
+  } catch (const runtime::OutOfMemory& error) {
+    fail("cannot {} '{}': {}", verb, path, error.what());
+  }
+}
+
 struct CloseFile {
-  void operator()(std::FILE* file) const { std::fclose(file); }
+  /// Standard input and output stay open.
+  void operator()(std::FILE* file) const;
 };
 
-/// A regular file whose length is known, so that what it claims can be checked before it is read.
+/// All of a file or a pipe, so that what it claims can be checked against what it holds.
 class InputFile {
 public:
-  explicit InputFile(const std::string& path);
+  InputFile(const std::string& path, bool may_map);
 
-  std::uint64_t remaining() const { return remaining_; }
-  void read(void* destination, std::size_t bytes);
-  std::string read_text(std::size_t bytes);
+  const Bytes& bytes() const { return bytes_; }
 
 private:
-  std::unique_ptr<std::FILE, CloseFile> file_;
-  std::uint64_t remaining_ = 0;
+  void read_to_end(std::FILE* file, std::int64_t expected);
+
+  Bytes bytes_;
+  runtime::Buffer buffer_;
 };
 
-/// A file that takes the place of `path` only once all of it is on the disk.
-class OutputFile {
+/// A file that takes the place of `path` only once all of it is on the disk. A pipe or a device is
+/// written as it is.
+class OutputFile final : public Sink {
 public:
   explicit OutputFile(const std::string& path);
-  OutputFile(const OutputFile&) = delete;
-  OutputFile& operator=(const OutputFile&) = delete;
   /// Unless it was committed, leaves nothing behind.
-  ~OutputFile();
+  ~OutputFile() override;
 
-  void write(const void* source, std::size_t bytes);
+  bool is_terminal() const;
+  void write(std::string_view bytes) override;
+  /// A large result is computed straight into the file's pages, and takes no memory of its own.
+  void write_elements(const Tensor& x) override;
   void commit();
 
 private:
   std::filesystem::path destination_;
-  std::filesystem::path temporary_;
+  std::filesystem::path temporary_;  ///< empty for a pipe or a device
+  bool is_unnamed_ = false;  ///< whether it gets its temporary name only when it is committed
   std::unique_ptr<std::FILE, CloseFile> file_;
 };
 

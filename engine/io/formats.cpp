@@ -1,66 +1,165 @@
-#include <algorithm>
-#include <array>
-#include <cctype>
+#include <fmt/ranges.h>
 
-#include <frit/io.hpp>
+#include <algorithm>
+#include <cctype>
+#include <mutex>
+
+#include <frit/creation.hpp>
+#include <frit/file_format.hpp>
+#include <frit/views.hpp>
 
 #include "engine/io/file.hpp"
 #include "engine/io/npy.hpp"
-#include "ir/error.hpp"
 
 namespace frit {
 namespace {
 
-struct Format {
-  std::string_view extension;
-  Tensor (*read)(io::InputFile&);
-  void (*write)(io::OutputFile&, const Tensor&);
-};
-
-constexpr std::array formats{Format{".npy", io::read_npy, io::write_npy}};
-
-const Format& format_of(std::string path) {
-  if (path.find('\0') != std::string::npos) {
-    fail("a path may not hold a null character");
+FileContents read_raw(const Bytes& bytes, const LoadOptions& options) {
+  if (!options.dtype) {
+    fail("raw bytes need a dtype");
   }
-  std::ranges::transform(path, path.begin(), [](unsigned char c) { return std::tolower(c); });
-  std::string known;
-  for (const Format& format : formats) {
-    if (path.ends_with(format.extension)) {
-      return format;
-    }
-    known += fmt::format("{}{}", known.empty() ? "" : ", ", format.extension);
+  if (options.offset < 0 || std::cmp_greater(options.offset, bytes.data.size())) {
+    fail("the offset {} is not within its {} bytes", options.offset, bytes.data.size());
   }
-  fail("the extension names the format, and frit knows only {}", known);
+  const std::int64_t size = std::ssize(bytes.data) - options.offset;
+  const bool has_open_extent = std::ranges::count(options.shape, -1) > 0;
+  if (has_open_extent && size % itemsize(*options.dtype) != 0) {
+    fail("its {} bytes are not a whole number of {}", size, name(*options.dtype));
+  }
+  const Shape stored = has_open_extent ? Shape{size / itemsize(*options.dtype)} : options.shape;
+  return reshape(bytes.tensor_at(options.offset, *options.dtype, stored, options.byte_order),
+                 options.shape);
 }
 
-// A null character would cut a message short.
-std::string shown(std::string path) {
-  std::ranges::replace(path, '\0', '?');
-  return path;
+void write_raw(Sink& sink, const FileContents& contents, const SaveOptions& /*options*/) {
+  sink.write_elements(to_tensor(contents));
+}
+
+class Registry {
+public:
+  static Registry& instance() {
+    static auto* const registry = new Registry;  // static destructors may still save
+    return *registry;
+  }
+
+  void add(FileFormat format) {
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(formats_,
+                  [&](const FileFormat& old) { return old.extension == format.extension; });
+    formats_.push_back(std::move(format));
+  }
+
+  std::vector<FileFormat> all() {
+    const std::scoped_lock lock(mutex_);
+    return formats_;
+  }
+
+private:
+  std::mutex mutex_;
+  std::vector<FileFormat> formats_{{"npy", io::read_npy, io::write_npy, io::is_npy},
+                                   {"bin", read_raw, write_raw},
+                                   {"raw", read_raw, write_raw}};
+};
+
+std::optional<FileFormat> find_format(std::string extension) {
+  std::ranges::transform(extension, extension.begin(),
+                         [](unsigned char letter) { return std::tolower(letter); });
+  for (FileFormat& format : Registry::instance().all()) {
+    if (format.extension == extension) {
+      return std::move(format);
+    }
+  }
+  return std::nullopt;
+}
+
+[[noreturn]] void refuse_format(std::string_view cause) {
+  std::vector<std::string> known;
+  for (const FileFormat& format : Registry::instance().all()) {
+    known.push_back(format.extension);
+  }
+  fail("{}; the formats are {}", cause, fmt::join(known, ", "));
+}
+
+FileFormat format_named(const std::string& extension) {
+  std::optional<FileFormat> format = find_format(extension);
+  if (!format) {
+    refuse_format(extension.empty() ? "no extension names its format"
+                                    : fmt::format("'{}' is not a known format", extension));
+  }
+  return std::move(*format);
+}
+
+FileFormat format_recognizing(std::string_view bytes) {
+  for (FileFormat& format : Registry::instance().all()) {
+    if (format.recognizes != nullptr && format.recognizes(bytes)) {
+      return std::move(format);
+    }
+  }
+  refuse_format(bytes.empty() ? "it is empty" : "neither its name nor its bytes show its format");
+}
+
+std::string extension_of(const std::string& path) {
+  const std::size_t dot = path.find_last_of("./");
+  return dot != std::string::npos && path[dot] == '.' ? path.substr(dot + 1) : "";
 }
 
 }  // namespace
 
-Tensor load(const std::string& path) {
-  try {
-    const Format& format = format_of(path);
-    io::InputFile file(path);
-    return format.read(file);
-  } catch (const Error& error) {
-    fail("cannot load '{}': {}", shown(path), error.what());
-  }
+void add_format(FileFormat format) {
+  Registry::instance().add(std::move(format));
 }
 
-void save(const std::string& path, const Tensor& x) {
-  try {
-    const Format& format = format_of(path);
-    io::OutputFile file(path);
-    format.write(file, x);
-    file.commit();
-  } catch (const Error& error) {
-    fail("cannot save '{}': {}", shown(path), error.what());
+FileContents decode(const Bytes& bytes, const LoadOptions& options) {
+  const FileFormat format =
+      options.format.empty() ? format_recognizing(bytes.data) : format_named(options.format);
+  FileContents contents = format.read(bytes, options);
+  if (Tensor* array = std::get_if<Tensor>(&contents)) {
+    *array = asarray(std::move(*array), options.dtype);
   }
+  return contents;
+}
+
+void encode(Sink& sink, const FileContents& contents, const SaveOptions& options) {
+  format_named(options.format).write(sink, contents, options);
+}
+
+FileContents load_contents(const std::string& path, const LoadOptions& options) {
+  return io::naming_path("load", path, [&] {
+    LoadOptions named = options;
+    if (named.format.empty() && find_format(extension_of(path))) {
+      named.format = extension_of(path);
+    }
+    return decode(io::InputFile(path, options.may_map).bytes(), named);
+  });
+}
+
+Tensor load(const std::string& path, const LoadOptions& options) {
+  FileContents contents = load_contents(path, options);
+  return io::naming_path("load", path, [&] { return to_tensor(std::move(contents)); });
+}
+
+Table load_table(const std::string& path, const LoadOptions& options) {
+  FileContents contents = load_contents(path, options);
+  if (!std::holds_alternative<Table>(contents)) {
+    fail("cannot load '{}' as a table: it holds one array, without names", path);
+  }
+  return std::get<Table>(std::move(contents));
+}
+
+void save(const std::string& path, const FileContents& contents, const SaveOptions& options) {
+  io::naming_path("save", path, [&] {
+    const std::string usual = path != "-" ? extension_of(path)
+                              : std::holds_alternative<Table>(contents)
+                                  ? (std::get<Table>(contents).is_archive() ? "npz" : "csv")
+                                  : "npy";
+    const FileFormat format = format_named(options.format.empty() ? usual : options.format);
+    io::OutputFile file(path);
+    if (file.is_terminal() && !format.is_text) {
+      fail("it is a terminal, and {} is a binary format", format.extension);
+    }
+    format.write(file, contents, options);
+    file.commit();
+  });
 }
 
 }  // namespace frit

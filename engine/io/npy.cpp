@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
+#include <cstring>
 #include <optional>
 
 #include <frit/creation.hpp>
@@ -15,17 +16,17 @@
 namespace frit::io {
 namespace {
 
-static_assert(std::endian::native == std::endian::little);
-
 constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::size_t data_alignment = 64;
 constexpr std::size_t longest_header = 1 << 20;
 
 struct Header {
   DType dtype = float64;
-  bool is_big_endian = false;
+  std::int64_t characters = 0;  ///< in each element, if they are strings
+  std::endian order = std::endian::little;
   bool is_fortran = false;
   Shape shape;
+  std::size_t data_offset = 0;
 };
 
 // Reads a Python dict such as {'descr': '<f4', 'fortran_order': False, 'shape': (3, 4), }.
@@ -97,10 +98,15 @@ private:
       fail("it holds records, and frit has no structured dtypes");
     }
     std::string_view code = quoted();
-    header_.is_big_endian = code.starts_with('>');
+    header_.order = code.starts_with('>') ? std::endian::big : std::endian::little;
     code.remove_prefix(code.find_first_of("<>|=") == 0 ? 1 : 0);
     if (code.starts_with('O')) {
       fail("it holds pickled Python objects, which frit does not read");
+    }
+    if (code.starts_with('U')) {
+      const char* end = std::from_chars(code.begin() + 1, code.end(), header_.characters).ptr;
+      require(end == code.end() && header_.characters > 0);
+      return;
     }
     const std::optional<DType> dtype = dtype_of_code(code);
     if (!dtype) {
@@ -122,81 +128,107 @@ private:
   Header header_;
 };
 
-Header read_header(InputFile& file) {
-  if (file.remaining() < magic.size() || file.read_text(magic.size()) != magic) {
+Header read_header(std::string_view bytes) {
+  if (!is_npy(bytes)) {
     fail("it is not a .npy file");
   }
-  std::array<std::uint8_t, 2> version{};
-  file.read(version.data(), version.size());
-  if (version[0] < 1 || version[0] > 3 || version[1] != 0) {
-    fail("it is of version {}.{} of the format, and frit reads 1.0 to 3.0", version[0], version[1]);
+  std::size_t next = magic.size();
+  const auto take = [&](std::size_t count) {
+    if (count > bytes.size() - next) {
+      fail("the file is truncated");
+    }
+    return bytes.substr(std::exchange(next, next + count), count);
+  };
+  const auto major = static_cast<std::uint8_t>(take(1)[0]);
+  const auto minor = static_cast<std::uint8_t>(take(1)[0]);
+  if (major < 1 || major > 3 || minor != 0) {
+    fail("it is of version {}.{} of the format, and frit reads 1.0 to 3.0", major, minor);
   }
   std::uint32_t length = 0;
-  file.read(&length, version[0] == 1 ? 2 : 4);
+  const std::string_view length_bytes = take(major == 1 ? 2 : 4);
+  std::memcpy(&length, length_bytes.data(), length_bytes.size());
   if (length > longest_header) {
     fail("its header is malformed: it claims to be {} bytes long", length);
   }
-  return HeaderParser(file.read_text(length)).parse();
+  Header header = HeaderParser(take(length)).parse();
+  header.data_offset = next;
+  return header;
 }
 
-void check_size(const Header& header, std::uint64_t available) {
-  // In floating point, which cannot wrap, and is exact for any size that a file can have.
-  double bytes = itemsize(header.dtype);
-  for (const std::int64_t extent : header.shape) {
-    bytes = extent == 0 || bytes == 0 ? 0 : bytes * static_cast<double>(extent);
+// Strings are UTF-32, padded with zeros.
+TextColumn read_strings(const Bytes& bytes, const Header& header) {
+  if (header.shape.size() > 1) {
+    fail("it holds strings with shape {}, and frit's text is a vector", to_string(header.shape));
   }
-  if (bytes > static_cast<double>(available)) {
-    fail("the file is truncated: {} with shape {} takes {} bytes, and it holds {}",
-         name(header.dtype), to_string(header.shape), bytes, available);
+  const Tensor characters = bytes.tensor_at(
+      header.data_offset, uint32, {header.shape.product(), header.characters}, header.order);
+  const auto* first = static_cast<const char32_t*>(characters.raw_data());
+  std::vector<std::string> cells;
+  for (std::int64_t row = 0; row < characters.shape(0); ++row) {
+    const std::u32string_view cell(first + row * header.characters, header.characters);
+    cells.push_back(
+        recode({reinterpret_cast<const char*>(cell.data()), 4 * (cell.find_last_not_of(U'\0') + 1)},
+               "UTF-32LE", "UTF-8"));
   }
+  return TextColumn(cells);
 }
 
-std::string preamble(const Tensor& x, bool is_fortran) {
-  std::string header = fmt::format("{{'descr': '{}{}', 'fortran_order': {}, 'shape': {}, }}",
-                                   itemsize(x.dtype()) == 1 ? '|' : '<', code_of(x.dtype()),
-                                   is_fortran ? "True" : "False", to_string(x.shape()));
+void write_header(Sink& sink, const std::string& code, bool is_fortran, const Shape& shape) {
+  std::string header = fmt::format("{{'descr': '{}', 'fortran_order': {}, 'shape': {}, }}", code,
+                                   is_fortran ? "True" : "False", to_string(shape));
   constexpr std::size_t before_header = magic.size() + 4;
   header.append(data_alignment - 1 - (before_header + header.size()) % data_alignment, ' ');
   header += '\n';
   const std::string version_and_length{1, 0, static_cast<char>(header.size() % 256),
                                        static_cast<char>(header.size() / 256)};
-  return std::string(magic) + version_and_length + header;
+  sink.write(std::string(magic) + version_and_length + header);
+}
+
+void write_strings(Sink& sink, const TextColumn& column) {
+  std::vector<std::string> words;
+  std::size_t width = 4;
+  for (const std::string& word : column.words()) {
+    width = std::max(width, words.emplace_back(recode(word, "UTF-8", "UTF-32LE")).size());
+  }
+  write_header(sink, fmt::format("<U{}", width / 4), false, {column.size()});
+  const std::string padding(width, '\0');
+  for (const std::int32_t code : column.codes().to_vector<std::int32_t>()) {
+    sink.write(words.at(code));
+    sink.write(std::string_view(padding).substr(words[code].size()));
+  }
 }
 
 }  // namespace
 
-Tensor read_npy(InputFile& file) {
-  Header header = read_header(file);
-  check_size(header, file.remaining());
+bool is_npy(std::string_view bytes) {
+  return bytes.starts_with(magic);
+}
+
+FileContents read_npy(const Bytes& bytes, const LoadOptions& /*options*/) {
+  Header header = read_header(bytes.data);
+  if (header.characters > 0) {
+    return read_strings(bytes, header);
+  }
   if (header.is_fortran) {
     std::ranges::reverse(header.shape);
   }
-  Tensor result = empty(header.shape, header.dtype);
-  const std::span bytes(static_cast<std::uint8_t*>(result.mutable_raw_data()), result.nbytes());
-  file.read(bytes.data(), bytes.size());
-
-  if (header.is_big_endian) {
-    const int part_size = itemsize(real_dtype(header.dtype));
-    for (std::size_t first = 0; first < bytes.size(); first += part_size) {
-      std::ranges::reverse(bytes.subspan(first, part_size));
-    }
-  }
-  if (header.dtype == bool_) {  // kernels count on 0 or 1
-    std::ranges::replace_if(bytes, [](std::uint8_t byte) { return byte > 1; }, 1);
-  }
+  Tensor result = bytes.tensor_at(header.data_offset, header.dtype, header.shape, header.order);
   return header.is_fortran ? transpose(std::move(result)) : std::move(result);
 }
 
-void write_npy(OutputFile& file, const Tensor& x) {
-  if (x.dtype() == bfloat16) {  // the format has no name for it, and float32 holds every value
-    write_npy(file, astype(x, float32));
+void write_npy(Sink& sink, const FileContents& contents, const SaveOptions& /*options*/) {
+  if (const auto* column = std::get_if<TextColumn>(&contents)) {
+    write_strings(sink, *column);
     return;
   }
+  Tensor x = to_tensor(contents);
+  if (x.dtype() == bfloat16) {  // the format has no name for it, and float32 holds every value
+    x = astype(std::move(x), float32);
+  }
   const bool is_fortran = !x.is_contiguous() && transpose(x).is_contiguous();
-  const Tensor dense = is_fortran ? transpose(x) : ascontiguousarray(x);
-  const std::string start = preamble(x, is_fortran);
-  file.write(start.data(), start.size());
-  file.write(dense.raw_data(), dense.nbytes());
+  write_header(sink, (itemsize(x.dtype()) == 1 ? '|' : '<') + code_of(x.dtype()), is_fortran,
+               x.shape());
+  sink.write_elements(is_fortran ? transpose(x) : x);
 }
 
 }  // namespace frit::io

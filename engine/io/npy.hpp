@@ -1,13 +1,12 @@
 #pragma once
 
-#include <frit/tensor.hpp>
-
-#include "engine/io/file.hpp"
+#include <frit/file_format.hpp>
 
 namespace frit::io {
 
-/// Versions 1 to 3, in C or Fortran order and either byte order.
-Tensor read_npy(InputFile& file);
-void write_npy(OutputFile& file, const Tensor& x);
+/// Versions 1 to 3, in C or Fortran order and either byte order. A vector of strings is text.
+FileContents read_npy(const Bytes& bytes, const LoadOptions& options);
+void write_npy(Sink& sink, const FileContents& contents, const SaveOptions& options);
+bool is_npy(std::string_view bytes);
 
 }  // namespace frit::io

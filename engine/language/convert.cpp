@@ -16,6 +16,7 @@
 #include "engine/language/library.hpp"
 #include "engine/language/numbers.hpp"
 #include "engine/language/quantized.hpp"
+#include "engine/language/tables.hpp"
 #include "engine/language/text.hpp"
 #include "ir/error.hpp"
 
@@ -208,7 +209,8 @@ Value tuple_of_tensors(std::vector<Tensor> tensors) {
 }
 
 bool is_array_like(const Value& value) {
-  return value.is<Tensor>() || complex_number(value) || is_list_like(value) || is_quantized(value);
+  return value.is<Tensor>() || complex_number(value) || is_list_like(value) ||
+         is_quantized(value) || is_tabular(value);
 }
 
 bool is_single_number(const Value& value) {
@@ -269,6 +271,9 @@ Operand to(Value value) {
   }
   if (is_quantized(value)) {
     return dequantize(to<Quantized>(std::move(value)));
+  }
+  if (is_tabular(value)) {
+    return to_tensor(to<FileContents>(std::move(value)));
   }
   if (!is_array_like(value)) {
     refuse_type(value, "an array or a number");

@@ -4,6 +4,7 @@
 #include "engine/language/iteration.hpp"
 #include "engine/language/operators.hpp"
 #include "engine/language/subscript.hpp"
+#include "engine/language/tables.hpp"
 #include "engine/language/templates.hpp"
 #include "ir/error.hpp"
 
@@ -23,7 +24,8 @@ Value relate(const Comparison::Link& link, Value left, Value right) {
 }
 
 /// `**named` in a call.
-void spread(const Value& named, Arguments& arguments, Values& keys) {
+void spread(Value named, Arguments& arguments, Values& keys) {
+  named = dict_if_table(std::move(named));
   const Dict* dict = named.get<Dict>();
   if (dict == nullptr) {
     refuse_type(named, "a dict after **");

@@ -6,6 +6,7 @@
 #include "engine/io/print.hpp"
 #include "engine/language/library.hpp"
 #include "engine/language/limits.hpp"
+#include "engine/language/tables.hpp"
 #include "engine/language/text.hpp"
 #include "ir/error.hpp"
 
@@ -37,6 +38,13 @@ private:
   io::PrintOptions& kept_;
 };
 
+/// `unique(x)` is `x.unique()` for a text column.
+const Builtin& overload_for(const Builtin& function, const Arguments& arguments) {
+  const bool is_of_text = !arguments.positional.empty() && arguments.positional[0].is<TextColumn>();
+  const Value* method = is_of_text ? Library::instance().find("text." + function.path) : nullptr;
+  return method != nullptr ? *method->get<Builtin>() : function;
+}
+
 std::string echo_of(const Value& result) {
   const Tensor* tensor = result.get<Tensor>();
   return tensor != nullptr ? io::repr(*tensor, io::Facts::all) : repr(result);
@@ -51,13 +59,18 @@ void Evaluator::run(const syntax::Definition& program, const RunOptions& options
   Frame frame{*program.source, Values(program.slot_count)};
   for (const syntax::Statement& statement : program.body) {
     const auto* bare = std::get_if<syntax::Assign>(&statement.node);
-    const bool is_shown =
-        options.echo || (options.print_last && &statement == &program.body.back());
+    const bool is_shown = options.echo || ((options.print_last || options.take_last) &&
+                                           &statement == &program.body.back());
     if (!is_shown || bare == nullptr || !bare->targets.empty()) {
       execute({&statement, 1}, frame);
     } else if (Value result = evaluate(*bare->value, frame); !result.is<None>()) {
-      frame.at(statement.span,
-               [&] { print((options.echo ? echo_of(result) : str(result)) + "\n"); });
+      frame.at(statement.span, [&] {
+        if (options.take_last) {
+          options.take_last(to<FileContents>(result));
+        } else {
+          print((options.echo ? echo_of(result) : str(result)) + "\n");
+        }
+      });
       if (options.echo) {
         globals_["_"] = std::move(result);
       }
@@ -74,7 +87,8 @@ void Evaluator::print(std::string_view text, bool flush) {
 Value Evaluator::call(Value callee, Arguments arguments) {
   Watch::check();
   if (const Builtin* function = callee.get<Builtin>()) {
-    return call_builtin(*function, std::move(arguments));
+    const Builtin& meant = overload_for(*function, arguments);
+    return call_builtin(meant, std::move(arguments));
   }
   if (const Closure* closure = callee.get<Closure>()) {
     return call_closure(*closure, std::move(arguments));
@@ -144,6 +158,9 @@ Value Evaluator::attribute(Value object, const std::string& name) {
   }
   const std::string prefix = std::string(object.type_name()) + ".";
   const Value* member = library.find(prefix + name);
+  if (const Table* table = object.get<Table>(); member == nullptr && table != nullptr) {
+    return table_item(*table, name);
+  }
   if (member == nullptr) {
     fail("frit has no {}{}{}", prefix, name, suggestion(name, library.members(prefix)));
   }

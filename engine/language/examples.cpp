@@ -13,6 +13,14 @@ namespace {
 constexpr std::string_view shown_only = R"(
 load: x = load("x.npy")
 save: save("y.npy", arange(6) * 2)
+load_stack: frames = load_stack("frame*.png")
+savez savez_compressed: $("arrays.npz", x=arange(3), y=ones(2))
+loadtxt: x = loadtxt("x.csv", delimiter=",", skiprows=1)
+savetxt: savetxt("x.txt", eye(3), fmt="%.2f")
+fromfile: x = fromfile("x.bin", int16)
+ndarray.tofile: arange(6).tofile("x.bin")
+archive.files: load("arrays.npz").files
+archive.*: load("arrays.npz").$()
 timeit: x = random.rand(1000, 1000); timeit(lambda: sum(exp(x)))
 threads: threads(2)
 help: help(mean)
@@ -166,6 +174,13 @@ str.join: ", ".join(["a", "b"])
 str.replace: "x.csv".replace(".csv", ".npy")
 str.startswith str.endswith: "x.csv".$(".csv")
 str.*: " a b ".$()
+table: t = table(city=["Oslo", "Bergen"], price=[1.5, 2]); t[t["city"] == "Oslo"]
+table.columns table.shape: table(a=[1, 2], b=[3, 4]).$
+table.*: table(a=[1, 2], b=[3, 4]).$()
+text.shape text.size: table(a=["b", "a", "b"])["a"].$
+text.isin: table(a=["b", "a", "c"])["a"].isin(["a", "b"])
+text.startswith text.endswith: table(a=["b", "a", "b"])["a"].$("b")
+text.*: table(a=["b", "a", "b"])["a"].$()
 from_dlpack: $(arange(3))
 __array_namespace_info__: $().default_device()
 Info.*: __array_namespace_info__().$()

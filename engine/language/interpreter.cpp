@@ -4,6 +4,7 @@
 #include "engine/language/evaluator.hpp"
 #include "engine/language/parser.hpp"
 #include "engine/language/resolver.hpp"
+#include "engine/language/tables.hpp"
 #include "ir/error.hpp"
 
 namespace frit {
@@ -55,6 +56,10 @@ void Interpreter::run(std::string_view program, const RunOptions& options) {
 void Interpreter::set(const std::string& name, Operand value) {
   Tensor* tensor = value.tensor();
   evaluator_->globals()[name] = tensor != nullptr ? std::move(*tensor) : number_of(value.number());
+}
+
+void Interpreter::set_contents(const std::string& name, FileContents contents) {
+  evaluator_->globals()[name] = value_of(std::move(contents));
 }
 
 Tensor Interpreter::get(const std::string& name) const {

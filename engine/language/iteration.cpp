@@ -6,6 +6,7 @@
 #include "engine/language/dict.hpp"
 #include "engine/language/source.hpp"
 #include "engine/language/subscript.hpp"
+#include "engine/language/tables.hpp"
 
 namespace frit::language {
 
@@ -18,6 +19,12 @@ std::optional<std::int64_t> length(const Value& value) {
   }
   if (const Dict* dict = value.get<Dict>()) {
     return std::ssize(dict->entries());
+  }
+  if (const Table* table = value.get<Table>()) {
+    return table->is_archive() ? std::ssize(table->entries()) : table->row_count();
+  }
+  if (const TextColumn* column = value.get<TextColumn>()) {
+    return column->size();
   }
   if (const Range* range = value.get<Range>()) {
     return range->size();
@@ -45,6 +52,9 @@ Iterator iterate(Value iterable) {
   }
   if (const Dict* dict = iterable.get<Dict>()) {
     return iterate(list_of(dict->keys()));
+  }
+  if (const Table* table = iterable.get<Table>()) {
+    return iterate(list_of(names_of(*table)));
   }
   if (!length(iterable)) {
     refuse_type(iterable, "something to iterate over");

@@ -17,6 +17,7 @@
 #include "engine/language/numbers.hpp"
 #include "engine/language/quantized.hpp"
 #include "engine/language/symbols.hpp"
+#include "engine/language/tables.hpp"
 #include "engine/language/templates.hpp"
 #include "ir/error.hpp"
 
@@ -28,7 +29,7 @@ namespace {
 }
 
 bool is_array(const Value& value) {
-  return value.is<Tensor>() || is_quantized(value);
+  return value.is<Tensor>() || is_quantized(value) || is_tabular(value);
 }
 
 bool is_elementwise(const Value& a, const Value& b) {
@@ -143,6 +144,9 @@ Value compare_nested(Op op, Value a, Value b, int nesting) {
   if (is_number(a) && is_number(b)) {
     return satisfies(op, number_order(a, b));
   }
+  if (a.is<TextColumn>() || b.is<TextColumn>()) {
+    return compare_text(op, a, b);
+  }
   if (is_elementwise(a, b)) {
     return elementwise(op, std::move(a), std::move(b));
   }
@@ -210,7 +214,7 @@ bool contains(const Value& container, const Value& item) {
   if (const Dict* dict = container.get<Dict>()) {
     return dict->find(item) != nullptr;
   }
-  if (container.is<Tensor>()) {
+  if (container.is<Tensor>() || container.is<TextColumn>()) {
     return static_cast<bool>(any(to<Tensor>(compare(Op::equal, container, item))));
   }
   if (const Range* range = container.get<Range>(); range != nullptr && item.is<Integer>()) {

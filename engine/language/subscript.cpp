@@ -11,6 +11,7 @@
 #include "engine/language/dict.hpp"
 #include "engine/language/iteration.hpp"
 #include "engine/language/numbers.hpp"
+#include "engine/language/tables.hpp"
 #include "ir/error.hpp"
 
 namespace frit::language {
@@ -45,15 +46,6 @@ Index basic_index(const Value& part) {
     return ellipsis;
   }
   return to<std::int64_t>(part);
-}
-
-Key tensor_key(Value part) {
-  if (!is_index_array(part)) {
-    return basic_index(part);
-  }
-  const bool is_list = !part.is<Tensor>();
-  Tensor indices = to<Tensor>(std::move(part));
-  return is_list && indices.size() == 0 ? empty(indices.shape(), int64) : std::move(indices);
 }
 
 std::vector<Key> tensor_keys(Value key) {
@@ -162,6 +154,15 @@ void set_list_slice(Values& list, const Slice& bounds, Values items) {
 
 }  // namespace
 
+Key tensor_key(Value part) {
+  if (!is_index_array(part)) {
+    return basic_index(part);
+  }
+  const bool is_list = !part.is<Tensor>();
+  Tensor indices = to<Tensor>(std::move(part));
+  return is_list && indices.size() == 0 ? empty(indices.shape(), int64) : std::move(indices);
+}
+
 Slice slice_of(Value start, Value stop, Value step) {
   // Any bound beyond the longest axis means the same.
   const auto bound = [](Value value) -> std::optional<std::int64_t> {
@@ -187,6 +188,12 @@ Value get_item(Value container, Value key) {
       items.push_back(value);
     }
     return get_item(tuple_of(std::move(items)), key);
+  }
+  if (const Table* table = container.get<Table>()) {
+    return table_item(*table, std::move(key));
+  }
+  if (const TextColumn* column = container.get<TextColumn>()) {
+    return text_item(*column, std::move(key));
   }
   if (const Dict* dict = container.get<Dict>()) {
     return dict->at(key);
@@ -215,6 +222,10 @@ void set_item(const Value& container, Value key, Value value) {
     } else {
       index(*tensor, basic_indices(key)).assign(std::move(source));
     }
+    return;
+  }
+  if (Table* table = container.get<Table>()) {
+    table->set(to<std::string>(std::move(key)), to<Column>(std::move(value)));
     return;
   }
   if (Dict* dict = container.get<Dict>()) {

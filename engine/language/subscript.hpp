@@ -9,6 +9,9 @@ namespace frit::language {
 /// `start:stop:step`, each an integer or None.
 Slice slice_of(Value start, Value stop, Value step);
 
+/// What one index of an array means.
+Key tensor_key(Value key);
+
 /// `container[key]`.
 Value get_item(Value container, Value key);
 /// `container[key] = value`.

@@ -91,6 +91,12 @@ std::string nested_repr(const Value& value, int nesting) {
   if (const Sequence* sequence = value.get<Sequence>()) {
     return sequence_repr(*sequence, deeper(nesting));
   }
+  if (const Table* table = value.get<Table>()) {
+    return frit::to_string(*table);
+  }
+  if (const TextColumn* column = value.get<TextColumn>()) {
+    return frit::to_string(*column);
+  }
   if (const Dict* dict = value.get<Dict>()) {
     return dict_repr(*dict, deeper(nesting));
   }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include <frit/table.hpp>
+
 #include "engine/language/limits.hpp"
 #include "ir/error.hpp"
 
@@ -26,6 +28,10 @@ struct Value::TypeName {
     return value.get<Sequence>()->is_tuple ? "tuple" : "list";
   }
   std::string_view operator()(Shared<Dict>) const { return "dict"; }
+  std::string_view operator()(Shared<Table>) const {
+    return value.get<Table>()->is_archive() ? "archive" : "table";
+  }
+  std::string_view operator()(Shared<TextColumn>) const { return "text"; }
   std::string_view operator()(Shared<Iterator>) const { return "iterator"; }
   std::string_view operator()(Shared<Record>) const { return value.get<Record>()->type_name; }
   std::string_view operator()(Shared<Module>) const { return "module"; }

@@ -13,6 +13,11 @@
 
 #include <frit/tensor.hpp>
 
+namespace frit {
+class Table;
+class TextColumn;
+}  // namespace frit
+
 namespace frit::language {
 
 /// Python's int. It is wide enough for `2 ** 64 - 1` to be written, and overflow is an error.
@@ -113,7 +118,7 @@ private:
   std::variant<Unbound, None, bool, Integer, double, Complex, DType, Range, Slice, Ellipsis,
                Shared<std::string>, Shared<Tensor>, Shared<Sequence>, Shared<Iterator>,
                Shared<Record>, Shared<Module>, Shared<Builtin>, Shared<Closure>, Shared<Method>,
-               Shared<SharedVariable>, Shared<Dict>>
+               Shared<SharedVariable>, Shared<Dict>, Shared<Table>, Shared<TextColumn>>
       held_;
   std::shared_ptr<void> shared_;
 };

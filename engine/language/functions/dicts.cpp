@@ -1,5 +1,6 @@
 #include "engine/language/dict.hpp"
 #include "engine/language/library.hpp"
+#include "engine/language/tables.hpp"
 #include "ir/error.hpp"
 
 namespace frit::language {
@@ -27,7 +28,8 @@ Value pairs_of(const Value& dict) {
   return listed(dict, [](const Values& entry) { return tuple_of(entry); });
 }
 
-void add_entries(const Value& dict, const Value& entries) {
+void add_entries(const Value& dict, Value entries) {
+  entries = dict_if_table(std::move(entries));
   for (Value& entry : to<Values>(entries.is<Dict>() ? pairs_of(entries) : entries)) {
     Values pair = to<Values>(std::move(entry));
     if (pair.size() != 2) {

@@ -56,13 +56,11 @@ void show(Evaluator& evaluator, const Chart& chart, const Text& file) {
     fail("cannot draw to '{}': a chart goes to a .svg file", *file);
   }
   const std::string svg = to_svg(chart);
-  try {
+  io::naming_path("draw to", *file, [&] {
     io::OutputFile output(*file);
-    output.write(svg.data(), svg.size());
+    output.write(svg);
     output.commit();
-  } catch (const Error& error) {
-    fail("cannot draw to '{}': {}", *file, error.what());
-  }
+  });
 }
 
 /// The least and the greatest of each run of a long line, which look the same as all its points.

@@ -2,7 +2,6 @@
 #include <array>
 
 #include <frit/evaluation.hpp>
-#include <frit/io.hpp>
 #include <frit/views.hpp>
 
 #include "engine/benchmark/timing.hpp"
@@ -69,8 +68,6 @@ Value threads(std::optional<int> count) {
 
 void add_tools(Library& library) {
   library.add({
-      {"load", "file", "reads an array in the format that the file's extension names", load},
-      {"save", "file, arr", "writes an array in the format that the file's extension names", save},
       {"builtins.eval", "*arrays", "computes the arrays now, sharing passes between them",
        [](Value arrays) { eval(tensors_in(std::move(arrays))); }},
       {"builtins.materialize", "x", "x, computed into memory before anything reads it",
