@@ -34,6 +34,8 @@ add_test(NAME command/prompt COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/comma
 foreach(name arrays images scripts tables)
   add_test(NAME files/${name} COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/files/test_${name}.py)
 endforeach()
+add_test(NAME command/transcripts
+         COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/command/test_transcripts.py)
 file(GLOB case_files CONFIGURE_DEPENDS ${conformance}/cases/*.txt)
 foreach(cases IN LISTS case_files)
   cmake_path(GET cases STEM name)

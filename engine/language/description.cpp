@@ -7,6 +7,7 @@
 #include <frit/elementwise.hpp>
 #include <frit/evaluation.hpp>
 #include <frit/folds.hpp>
+#include <frit/table.hpp>
 
 #include "engine/language/convert.hpp"
 #include "ir/error.hpp"
@@ -15,6 +16,7 @@ namespace frit::language {
 namespace {
 
 constexpr std::array statistic_names{"count", "nans", "min", "max", "mean", "std"};
+constexpr std::size_t counts = 2;  // the first ones, which are integers
 using Statistics = std::array<Tensor, statistic_names.size()>;
 
 /// `nanstd` in one pass, by Chan's merging of counts, means and sums of squares. A mean is held as
@@ -60,9 +62,33 @@ Statistics statistics_of(const Tensor& x, const Axes& axes) {
   return results;
 }
 
+/// A row for each column of numbers.
+Table describe_columns(const Table& table) {
+  std::vector<std::string> names;
+  std::array<std::vector<double>, statistic_names.size()> values;
+  for (const auto& [name, column] : table.entries()) {
+    if (const Tensor* numbers = std::get_if<Tensor>(&column)) {
+      names.push_back(name);
+      const Statistics results = statistics_of(*numbers, {});
+      for (std::size_t place = 0; place < results.size(); ++place) {
+        values[place].push_back(results[place].item<double>());
+      }
+    }
+  }
+  Table description{{"column", TextColumn(names)}};
+  for (std::size_t place = 0; place < values.size(); ++place) {
+    description.set(statistic_names[place],
+                    asarray(array(values[place]), place < counts ? int64 : float64));
+  }
+  return description;
+}
+
 }  // namespace
 
 Value describe(Value x, const Axes& axes) {
+  if (const Table* table = x.get<Table>(); table != nullptr && !axes.listed()) {
+    return share(describe_columns(*table));
+  }
   const Statistics results = statistics_of(to<Tensor>(std::move(x)), axes);
   std::vector<std::pair<std::string, Value>> fields;
   for (std::size_t place = 0; place < results.size(); ++place) {

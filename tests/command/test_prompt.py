@@ -70,6 +70,8 @@ class Editing(PromptCase):
         self.assert_answers("(heights + 1).toli\t()", "[1, 2, 3, 4]")
         self.assert_answers("np.lina\t.vec\t", "<function linalg.vector_norm>")
         self.assert_answers("d['p\t']", "7")
+        self.terminal.enter("t = table(units=[8])")
+        self.assert_answers("t['u\t'].item()", "8")
         self.assert_answers("f'{hei\t}'", "'[0 1 2 3]'")
         self.assert_answers("load('da\t\t').size", "4")
 
@@ -197,6 +199,10 @@ class Results(PromptCase):
         for call in "plot(sin(arange(1e6)))", "hist(arange(99))", "imshow(eye(3000)[:500])":
             widths = [len(line) for line in self.terminal.enter(call).splitlines()]
             self.assertTrue(70 < max(widths) <= 80 and len(widths) < 24, call)
+
+    def test_an_image_goes_to_a_file(self) -> None:
+        self.assert_answers("imshow([[1, 2], [nan, 6]], file='x.png')", "")
+        self.assert_answers("load('x.png').tolist()", "[[0, 51], [0, 255]]")
 
     def test_colour_is_only_for_terminals_that_want_it(self) -> None:
         program = "plot([1, 2]); imshow(eye(2)); nonsense"
