@@ -60,6 +60,7 @@ endif()
 
 if(FRIT_TESTS)
   enable_testing()
+  include(cmake/Programs.cmake)
   add_subdirectory(tests)
   add_subdirectory(examples)
   add_subdirectory(bench)

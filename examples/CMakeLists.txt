@@ -1,12 +1,5 @@
 # Every example checks its own results, so each is also a test.
-file(GLOB programs CONFIGURE_DEPENDS *.cpp)
-foreach(source IN LISTS programs)
-  cmake_path(GET source STEM name)
-  add_executable(example_${name} ${source})
-  target_link_libraries(example_${name} PRIVATE frit::frit)
-  set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
-  add_test(NAME examples/${name}.cpp COMMAND example_${name})
-endforeach()
+frit_programs(example TESTED)
 
 file(GLOB scripts CONFIGURE_DEPENDS *.frit)
 foreach(script IN LISTS scripts)

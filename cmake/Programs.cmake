@@ -1,0 +1,16 @@
+# Makes each NAME.cpp in the current folder a program, NAME, whose target is PREFIX_NAME. With
+# TESTED, running it is also a test.
+function(frit_programs prefix)
+  cmake_parse_arguments(programs "TESTED" "" "" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source STEM name)
+    add_executable(${prefix}_${name} ${source})
+    target_link_libraries(${prefix}_${name} PRIVATE frit::frit)
+    set_target_properties(${prefix}_${name} PROPERTIES OUTPUT_NAME ${name})
+    if(programs_TESTED)
+      cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+      add_test(NAME ${source} COMMAND ${prefix}_${name})
+    endif()
+  endforeach()
+endfunction()
