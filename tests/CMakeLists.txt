@@ -31,6 +31,7 @@ set_tests_properties(venv PROPERTIES FIXTURES_SETUP venv)
 
 add_test(NAME command COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/command/test_command.py)
 add_test(NAME command/prompt COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/command/test_prompt.py)
+add_test(NAME command/bench COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/command/test_bench.py)
 foreach(name arrays images scripts tables)
   add_test(NAME files/${name} COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/files/test_${name}.py)
 endforeach()

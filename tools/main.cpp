@@ -1,10 +1,6 @@
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
-#include <array>
-#include <cerrno>
-#include <cstring>
-#include <fstream>
 #include <iostream>
 #include <optional>
 #include <string>
@@ -13,7 +9,9 @@
 #include <frit/formats.hpp>
 #include <frit/language.hpp>
 
+#include "bench_command.hpp"
 #include "bindings.hpp"
+#include "program_text.hpp"
 #include "progress.hpp"
 #include "prompt.hpp"
 #include "terminal.hpp"
@@ -46,20 +44,6 @@ struct Request {
   bool json = false;
   bool reference = false;
 };
-
-// Stops just past the limit, for the interpreter to refuse, since the stream may be endless.
-std::string read_program(std::istream& stream, const std::string& name) {
-  std::string text;
-  std::array<char, 16384> block{};
-  while (stream && text.size() <= frit::max_program_bytes) {
-    stream.read(block.data(), block.size());
-    text.append(block.data(), stream.gcount());
-  }
-  if (!stream && !stream.eof()) {
-    throw CLI::FileError("cannot read " + name + ": " + std::strerror(errno));
-  }
-  return text;
-}
 
 // With no stop token: Ctrl-C ends the process, and there is nothing to keep intact.
 void run_program(frit::Interpreter& interpreter, std::string_view text, frit::RunOptions options,
@@ -111,16 +95,12 @@ void serve(const Request& request) {
     run_program(interpreter, *request.text, {.name = "<command line>", .print_last = true},
                 request);
   } else if (request.path && request.path != "-") {
-    std::ifstream file(*request.path);
-    run_program(interpreter, read_program(file, *request.path), {.name = *request.path}, request);
-  } else if (request.path || isatty(STDIN_FILENO) == 0) {
-    run_program(interpreter, read_program(std::cin, "standard input"), {.name = "<stdin>"},
+    run_program(interpreter, frit::command::read_program(*request.path), {.name = *request.path},
                 request);
+  } else if (request.path || isatty(STDIN_FILENO) == 0) {
+    run_program(interpreter, frit::command::read_program("-"), {.name = "<stdin>"}, request);
   } else {
     frit::command::run_prompt(interpreter);
-  }
-  if (!std::cout.flush()) {
-    throw frit::Error("frit: error: the output cannot be written");
   }
 }
 
@@ -145,12 +125,20 @@ int run(int argc, char** argv) {
   app.add_flag("--json", request.json, "Make timeit print one line of JSON");
   app.add_flag("--reference", request.reference, "Print every function, in Markdown");
   app.set_version_flag("--version", "frit " FRIT_VERSION);
+  const auto run_bench = frit::command::add_bench_command(app);
   app.footer(examples);
   try {
     app.parse(argc, argv);
-    sort_arguments(arguments, request);
     frit::add_common_formats();
-    serve(request);
+    if (app.got_subcommand("bench")) {
+      run_bench();
+    } else {
+      sort_arguments(arguments, request);
+      serve(request);
+    }
+    if (!std::cout.flush()) {
+      throw frit::Error("frit: error: the output cannot be written");
+    }
     return 0;
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : wrong_usage;

@@ -134,8 +134,10 @@ Input parse_input(std::string_view description) {
                            ? !language::dtype_named_by(std::string(text))
                            : !is_identifier(trimmed(text.substr(0, bracket))) ||
                                  std::filesystem::exists(text, ignored);
-  if (is_file) {
-    return {name, [path = std::string(text)](std::int64_t /*size*/) { return load(path); }};
+  if (is_file) {  // read into memory like any other array's, since mapped pages are slower
+    return {name, [path = std::string(text)](std::int64_t /*size*/) {
+              return load(path, {.may_map = false});
+            }};
   }
   try {
     if (bracket == std::string_view::npos) {

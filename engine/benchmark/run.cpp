@@ -101,6 +101,10 @@ public:
     }
     const MemoryProbe probe(work_.bytes_read, work_.bytes_written, evict);
     rivals.insert(rivals.end(), probe.loops().begin(), probe.loops().end());
+    for (const Timed& rival : rivals) {  // a first call may have to fault its memory in
+      restore(written_inputs_);
+      rival.call();
+    }
     const std::vector<Timing> timings = time_in_turns(rivals, benchmark_.seconds, after_turn);
     const double memory_seconds = probe.seconds(std::span(timings).subspan(entrants_.size()));
     restore(written_inputs_);

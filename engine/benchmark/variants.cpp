@@ -62,7 +62,7 @@ public:
     first_variable_ = static_cast<int>(evaluator_.globals().all().size());
     load(name, text);
     if (const syntax::Definition* function = final_function()) {
-      std::string call = result_ + "(";
+      std::string call = fmt::format("__results__ = {}(", result_);
       for (const std::string& parameter : function->signature.parameters) {
         if (parameter == "n" || std::ranges::count(problem.names, parameter) > 0) {
           call += fmt::format("{0}={0}, ", parameter);

@@ -56,6 +56,9 @@ void add_format(FileFormat format);
 FileContents decode(const Bytes& bytes, const LoadOptions& options = {});
 void encode(Sink& sink, const FileContents& contents, const SaveOptions& options);
 
+/// Saves bytes that are already encoded, as safely as `save` does.
+void save_bytes(const std::string& path, std::string_view bytes);
+
 /// The bytes that an array takes. It is a float so that no shape can make it wrap, and is exact for
 /// any size that a file can have.
 double byte_count(DType dtype, const Shape& shape);

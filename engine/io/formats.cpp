@@ -162,4 +162,12 @@ void save(const std::string& path, const FileContents& contents, const SaveOptio
   });
 }
 
+void save_bytes(const std::string& path, std::string_view bytes) {
+  io::naming_path("save", path, [&] {
+    io::OutputFile file(path);
+    file.write(bytes);
+    file.commit();
+  });
+}
+
 }  // namespace frit

@@ -80,6 +80,7 @@ TEST_CASE("a program's last statement gives its results") {
   const Measurement function = measure("w = (x * 3).copy()\ndef f(x, scale=2): return x * scale");
   CHECK(function.kernels == 1);
   CHECK(function.operations == 1000);
+  CHECK(measure("lambda n, x: x[:n // 2] * 2").bytes == 4000);
 
   CHECK_ERROR(measure("for i in range(3): x = x + 1"), "ends with an expression");
   CHECK_ERROR(measure("x.T"), "runs no kernel");
@@ -105,7 +106,7 @@ TEST_CASE("variants that disagree are not timed") {
 
 TEST_CASE("every call of a variant that writes an input sees it as it first was") {
   const Tensor original = uniform({100});
-  const Tensor input = original.copy();
+  Tensor input = original.copy();
   int wrong_calls = 0;
   const auto doubling = [&](const Tensor& x) {
     wrong_calls += have_same_bits(x, original) ? 0 : 1;
@@ -146,6 +147,16 @@ TEST_CASE("a sweep covers each size and thread count, and puts the count back") 
   benchmark.inputs.clear();
   CHECK_ERROR(bench::run(benchmark), "has 1 parameters, and there are 0 inputs");
   CHECK(thread_count() == threads);
+}
+
+TEST_CASE("a function may be compiled, and have several results") {
+  const auto both = [](const Tensor& x) { return std::tuple(x + 1, sum(x * x)); };
+  const auto compiled = compile(both);
+  Benchmark benchmark = benchmark_of({"x + 1, sum(x * x)"});
+  benchmark.variants.push_back(bench::variant("lazy", both));
+  benchmark.variants.push_back(
+      bench::variant("compiled", [&](const Tensor& x) { return compiled(x); }));
+  CHECK(bench::run(benchmark).measurements.size() == 3);
 }
 
 TEST_CASE("an unfused form that would exhaust memory is left out") {
