@@ -1,7 +1,10 @@
-file(GLOB programs CONFIGURE_DEPENDS *.cpp)
-foreach(source IN LISTS programs)
-  cmake_path(GET source STEM name)
-  add_executable(bench_${name} ${source})
-  target_link_libraries(bench_${name} PRIVATE frit::frit)
-  set_target_properties(bench_${name} PROPERTIES OUTPUT_NAME ${name})
-endforeach()
+frit_programs(bench)
+target_link_libraries(bench_speedup_chart PRIVATE nlohmann_json::nlohmann_json)
+
+# bench/race installs Eigen. The tests build without it.
+find_package(Eigen3 QUIET NO_MODULE)
+if(Eigen3_FOUND)
+  target_link_libraries(bench_overhead PRIVATE Eigen3::Eigen)
+  target_compile_definitions(bench_overhead PRIVATE FRIT_BESIDE_EIGEN)
+  target_compile_options(bench_overhead PRIVATE -O3 -march=native)
+endif()
