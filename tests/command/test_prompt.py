@@ -175,10 +175,12 @@ class Results(PromptCase):
     def test_a_huge_array_is_shown_and_stays_lazy(self) -> None:
         self.assertIn("shape=(1000000000000,)", self.terminal.enter("x = arange(10**12) * 2; x"))
         self.terminal.enter("n = 5; y = ones((2, 3), float32) + 1; eval(y)")
+        self.terminal.enter("t = table(a=[1, 2, 3], b=[4, 5, 6])")
         self.assert_answers(
             "who()",
             "name  type     shape             state\n"
             "n     int                        5\n"
+            "t     table    (3, 2)\n"
             "x     int64    (1000000000000,)  lazy, 8 TB\n"
             "y     float32  (2, 3)            evaluated, 24 B",
         )

@@ -2,6 +2,8 @@
 #include <array>
 #include <sstream>
 
+#include <frit/table.hpp>
+
 #include "engine/language/evaluator.hpp"
 #include "engine/language/examples.hpp"
 #include "engine/language/iteration.hpp"
@@ -100,6 +102,9 @@ Line line_for(const std::string& variable, const Value& value) {
         variable, std::string(name(tensor->dtype())), to_string(tensor->shape()),
         fmt::format("{}, {}", is_known ? "evaluated" : "lazy",
                     is_known && tensor->ndim() == 0 ? str(value) : size_text(tensor->nbytes()))};
+  }
+  if (const Table* table = value.get<Table>(); table != nullptr && !table->is_archive()) {
+    return {variable, "table", to_string(Shape{table->row_count(), table->entries().size()}), ""};
   }
   const std::optional<std::int64_t> count = length(value);
   const Closure* closure = value.get<Closure>();
