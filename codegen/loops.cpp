@@ -67,6 +67,9 @@ std::pair<Value, Value> Emitter::range_of(const Loop& loop) {
     return {expressions_.counters[*loop.within].position,
             expressions_.counters[*loop.within].block_end};
   }
+  if (loop.is_layer) {
+    return {arguments_.task(), arguments_.task() + 1};
+  }
   if (loop.is_divided) {
     return {arguments_.begin(), arguments_.end()};
   }

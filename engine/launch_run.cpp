@@ -118,7 +118,7 @@ private:
   void need(const ir::Program& program, const ir::Launch& launch, bool stored, Range steps) {
     for (const ir::Footprint& print : launch.windows) {
       if (print.is_stored == stored && !steps.is_empty()) {
-        widen(needed_[*program.temporary_in(print.slot)], print.over(steps));
+        widen(needed_[*program.temporary_in(print.slot)], print.over(steps, launch.division));
       }
     }
   }
@@ -128,7 +128,7 @@ private:
     for (const ir::Footprint& print : feeder.windows) {
       const std::optional<Span>& needed = needed_[*program.temporary_in(print.slot)];
       const Range steps =
-          print.is_stored && needed ? print.touching(*needed, feeder.division.steps) : Range{};
+          print.is_stored && needed ? print.touching(*needed, feeder.division) : Range{};
       if (!steps.is_empty()) {
         wanted = {std::min(wanted.begin, steps.begin), std::max(wanted.end, steps.end)};
       }
@@ -157,8 +157,7 @@ LaunchRun::LaunchRun(const ir::Program& program, std::span<const codegen::Compil
 
 void LaunchRun::run_task(std::int64_t task) const {
   const ir::Launch& launch = program_.launches[launch_];
-  const Range steps{task * launch.chunk,
-                    std::min((task + 1) * launch.chunk, launch.division.steps)};
+  const Range steps = launch.steps_of(task);
   if (launch.feeders.empty()) {
     call(launch_, frame_, task, steps);
   } else {
@@ -168,8 +167,19 @@ void LaunchRun::run_task(std::int64_t task) const {
 
 void LaunchRun::call(int launch, std::uint64_t* frame, std::int64_t task, Range steps) const {
   const ir::Launch& called = program_.launches[launch];
-  code_[launch].function(called.arguments.data(), frame, thread_scratch(called.scratch_bytes), task,
-                         steps.begin, steps.end);
+  const auto run = [&](std::int64_t number, std::int64_t begin, std::int64_t end) {
+    code_[launch].function(called.arguments.data(), frame, thread_scratch(called.scratch_bytes),
+                           number, begin, end);
+  };
+  if (!called.division.layer_loop) {
+    run(task, steps.begin, steps.end);
+    return;
+  }
+  const std::int64_t each = called.division.layer_steps();
+  for (std::int64_t layer = steps.begin / each; layer * each < steps.end; ++layer) {
+    run(layer, std::max<std::int64_t>(steps.begin - layer * each, 0),
+        std::min(steps.end - layer * each, each));
+  }
 }
 
 void LaunchRun::run_in_bands(std::int64_t task, Range steps) const {

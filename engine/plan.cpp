@@ -187,9 +187,9 @@ void Plan::run_launch(std::size_t position, std::uint64_t* frame) const {
   const LaunchRun run(program_, code_, static_cast<int>(position), frame);
   const auto run_task = [&](std::int64_t task) { run.run_task(task); };
   if (launch.is_worth_threads) {
-    runtime::parallel_for(launch.tasks(), run_task, direction_for(launch));
+    runtime::parallel_for(launch.tasks, run_task, direction_for(launch));
   } else {
-    for (std::int64_t task = 0; task * launch.chunk < launch.division.steps; ++task) {
+    for (std::int64_t task = 0; task < launch.tasks; ++task) {
       run_task(task);
     }
   }

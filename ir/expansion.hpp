@@ -15,6 +15,8 @@ struct Specialization {
   std::int64_t unrolled = 1;
   /// Inner extents and strides up to this are constants in the code.
   std::int64_t constant = 1;
+  /// The nest fills a thin edge, whose code is better short than fast.
+  bool is_edge = false;
 
   /// Whether the work repays code that is made to suit it.
   bool is_large() const { return constant > 1; }

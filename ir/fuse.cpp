@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "ir/stage.hpp"
+
 namespace frit::ir {
 namespace {
 
@@ -13,13 +15,25 @@ constexpr double worth_sharing = 48;
 constexpr std::size_t most_roots = 32;
 constexpr std::ptrdiff_t most_boxes_together = 9;
 
+/// Where a box lies on the axes that tasks may divide. Boxes in different places are kept apart:
+/// the top and bottom edges are too far from each other for a window, and loops beside the rows'
+/// loop would leave only a few channels to share out.
+Dims place_of(const Root& root, Specialization specialization) {
+  const bool has_layers = specialization.is_large() && root.shape.size() > 2 &&
+                          root.shape[0] < enough_steps && root.extents[1] < root.shape[1];
+  if (has_layers) {
+    return {root.origin[0], root.origin[1], root.extents[1]};
+  }
+  return {root.origin.empty() ? 0 : root.origin[0]};
+}
+
 /// Roots share a loop nest if they wait for the same barriers and their outermost loops agree.
 std::vector<std::vector<Root>> group_roots(const Graph& graph, Specialization specialization,
                                            const Placer& placer) {
   struct Group {
     int level;
     std::int64_t extent;
- std::int64_t origin;  // on the first axis: the top and bottom edges lie too far apart for a window
+    Dims place;
     std::optional<std::pair<std::int64_t, bool>> chunking;  // and whether there are columns
     int variables = 0;
     std::vector<Root> roots;
@@ -39,7 +53,8 @@ std::vector<std::vector<Root>> group_roots(const Graph& graph, Specialization sp
     for (const Placement& placement : placer.boxes(id)) {
       const Root& root = placement.root;
       const Dims axes = root.long_axes();
-      Group wanted{levels[id], axes.empty() ? 1 : root.extents[axes[0]], root.origin.empty() ? 0 : root.origin[0]};
+      Group wanted{levels[id], axes.empty() ? 1 : root.extents[axes[0]],
+                   place_of(root, specialization)};
       if (node.primitive == Primitive::partial) {
         wanted.extent = node.shape[node.kept_axes()];
         wanted.chunking = {node.chunk, node.size() > specialization.unrolled};
@@ -49,7 +64,8 @@ std::vector<std::vector<Root>> group_roots(const Graph& graph, Specialization sp
         wanted.chunking = {*placement.scan_chunk, false};
       }
       auto group = std::ranges::find_if(groups, [&](const Group& known) {
-        return known.level == wanted.level && known.extent == wanted.extent && known.origin == wanted.origin &&
+        return known.level == wanted.level && known.extent == wanted.extent &&
+               known.place == wanted.place &&
                (!known.chunking || !wanted.chunking || known.chunking == wanted.chunking) &&
                known.roots.size() < most_roots &&
                std::ranges::count(known.roots, id, &Root::node) < most_boxes_together &&

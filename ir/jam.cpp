@@ -89,9 +89,10 @@ std::set<Jam> candidates(const Stage& stage, const Machine& machine) {
   for (const auto& [slot, bytes] : bytes_touched(flow)) {
     waiting += bytes / bytes_per_instruction;
   }
-  if (!loops.empty() && flow.variables.size() > 2 &&
-      (stage.estimate.instructions > 1.5 * waiting || shares_distant_rows(flow, loops.front()))) {
-    add(loops.front(), rows_together);
+  const std::size_t depth = stage.division.layer_loop ? 1 : 0;
+  if (loops.size() > depth && flow.variables.size() > 2 &&
+      (stage.estimate.instructions > 1.5 * waiting || shares_distant_rows(flow, loops[depth]))) {
+    add(loops[depth], rows_together);
   }
   for (const Location& location : flow.locations) {
     for (std::size_t outer = 0; outer + 1 < loops.size(); ++outer) {
@@ -119,7 +120,8 @@ public:
 
   std::vector<Stage> run() && {
     std::vector<Stage> best;
-    if (plain_.estimate.instructions >= worth_jamming && specialization_.is_large()) {
+    if (plain_.estimate.instructions >= worth_jamming && specialization_.is_large() &&
+        !specialization_.is_edge) {
       double least = plain_.estimate.instructions;
       for (const Jam jam : candidates(plain_, machine_)) {
         std::vector<Stage> stages = stages_for(jam);
@@ -181,11 +183,7 @@ private:
     if (!updates_in_place(flow)) {
       Stage& last = stages.emplace_back(with(jammed(flow, jam, extent - jam.factor, 1)));
       last.schedule = stages[0].schedule;
-      last.division = stages[0].division;
-      if (last.division.loop) {
-        last.division.steps =
-            last.flow.variables[last.schedule.loops[*last.division.loop].variable].extent;
-      }
+      last.division = count_steps(stages[0].division, last);
       last.estimate.instructions = stages[0].estimate.instructions / static_cast<double>(steps);
     } else if (flow.folds.empty()) {
       arrange(stages.emplace_back(with(jammed(flow, {jam.variable, 1}, extent - left, left))));

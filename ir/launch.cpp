@@ -44,13 +44,15 @@ void share_out(const Stage& stage, const Work& work, Launch& launch) {
   const double tasks =
       std::clamp(amount / std::max(least_task_work, 16 * stage.estimate.repeated), 1.0,
                  std::clamp(amount / most_task_work, enough_tasks, most_tasks));
-  launch.chunk = stage.flow.chunk != 0
-                     ? stage.flow.chunk
-                     : round_up(divide_up(launch.division.steps, static_cast<std::int64_t>(tasks)),
-                                launch.division.grain);
-  launch.is_worth_threads = launch.tasks() > 1 && amount >= 4 * least_task_work;
+  const std::int64_t chunk =
+      stage.flow.chunk != 0
+          ? stage.flow.chunk
+          : round_up(divide_up(launch.division.steps, static_cast<std::int64_t>(tasks)),
+                     launch.division.grain);
+  launch.set_chunk(chunk);
+  launch.is_worth_threads = launch.tasks > 1 && amount >= 4 * least_task_work;
   // A feeder must not end early, since what it feeds would go on with unset values.
-  launch.has_long_tasks = !launch.is_feeder && work.instructions > noticeable_work * launch.tasks();
+  launch.has_long_tasks = !launch.is_feeder && work.instructions > noticeable_work * launch.tasks;
   launch.is_slow = work.instructions > std::max(noticeable_work, work.bytes);
 }
 

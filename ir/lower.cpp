@@ -95,6 +95,11 @@ Call call_of(const Graph& graph, NodeId id, const Memory& memory) {
   return call;
 }
 
+bool is_edge(const Root& root) {
+  constexpr std::int64_t thinness = 16;
+  return root.extents.product() * thinness <= root.shape.product();
+}
+
 bool merges_partials(const Dataflow& flow, const Program& program) {
   return flow.chunk == 0 && std::ranges::any_of(flow.locations, [&](const Location& location) {
            const std::optional<int> number = program.temporary_in(location.slot);
@@ -136,7 +141,9 @@ std::optional<Candidate> try_lowering(const Graph& graph, Specialization special
     for (const Root& root : roots) {
       memory.is_filled[root.node] = ++boxes_done[root.node] == boxes[root.node];
     }
-    for (Stage& scheduled : schedule_and_jam(std::move(stage), specialization, machine)) {
+    Specialization own = specialization;
+    own.is_edge = std::ranges::all_of(roots, is_edge);
+    for (Stage& scheduled : schedule_and_jam(std::move(stage), own, machine)) {
       candidate.estimate.instructions += scheduled.estimate.instructions;
       candidate.estimate.code_size += scheduled.estimate.code_size;
       candidate.stages.push_back(std::move(scheduled));

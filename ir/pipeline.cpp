@@ -21,8 +21,14 @@ bool may_be_window(const Temporary& temporary, const Machine& machine) {
          reason != Reason::routine;
 }
 
-double share(const Footprint& print, std::int64_t steps, const Program& program) {
-  return static_cast<double>(print.over({0, steps}).size()) /
+/// The part of its temporary that so many steps touch.
+double share(const Footprint& print, std::int64_t steps, const Division& division,
+             const Program& program) {
+  const std::int64_t layer =
+      print.over({0, std::min(steps, division.layer_steps())}, division).size();
+  const std::int64_t elements =
+      std::min(layer * divide_up(steps, division.layer_steps()), steps * print.first.size());
+  return static_cast<double>(elements) /
          static_cast<double>(program.temporaries[*program.temporary_in(print.slot)].elements);
 }
 
@@ -68,7 +74,7 @@ private:
         continue;
       }
       const bool is_local = !print.is_indirect && print.stride >= 0 &&
-                            share(print, 1, program_) <= small_share &&
+                            share(print, 1, division, program_) <= small_share &&
                             print.first.size() * itemsize(print.dtype) <= most_step_bytes;
       if (!runs_in_bands || !is_local || (print.is_stored && stage.precedes_writes)) {
         rule_out(print.slot);
@@ -90,6 +96,7 @@ private:
     bool has_changed = false;
     std::map<int, std::set<int>> fed;  // by slot
     for (int position = static_cast<int>(stages_.size()) - 1; position >= 0; --position) {
+      const Division& division = stages_[position].division;
       const bool is_feeder = can_feed(position);
       std::set<int> readers = is_feeder ? std::set<int>() : std::set{position};
       for (const Footprint& print : prints_[position]) {
@@ -100,7 +107,7 @@ private:
       }
       for (const Footprint& print : prints_[position]) {
         if (!print.is_stored && program_.is_window(print.slot) &&
-            share(print, stages_[position].division.steps, program_) > small_share) {
+            share(print, division.steps, division, program_) > small_share) {
           fed[print.slot].insert(readers.begin(), readers.end());
         }
       }
@@ -152,7 +159,8 @@ void link_pipelines(const std::vector<Stage>& stages, const Machine& machine, Pr
 double share_of_windows(const Launch& launch, const Program& program) {
   double most = 0;
   for (const Footprint& print : launch.windows) {
-    most = std::max(most, print.is_stored ? 0 : share(print, launch.division.steps, program));
+    most = std::max(
+        most, print.is_stored ? 0 : share(print, launch.division.steps, launch.division, program));
   }
   return most;
 }

@@ -104,7 +104,7 @@ private:
         : loop.block > 0
             ? fmt::format("for block i{} of {} in {}", loop.variable, loop.block, extent)
             : fmt::format("for i{} in {}", loop.variable, extent);
-    if (loop.is_divided && launch_.tasks() > 1 && !launch_.is_feeder) {
+    if (loop.is_divided && launch_.tasks > 1 && !launch_.is_feeder) {
       result += fmt::format(", {} to a task", launch_.value(nest_.chunk));
     }
     if (const Pace& pace = loop.paces[0]; pace.lanes > 1) {
@@ -202,7 +202,8 @@ std::string describe(const Launch& launch) {
   if (launch.is_feeder) {
     return "";
   }
-  std::string text = " " + count_of(launch.tasks(), "task") + (launch.is_worth_threads ? " on threads" : "");
+  std::string text =
+      " " + count_of(launch.tasks, "task") + (launch.is_worth_threads ? " on threads" : "");
   if (!launch.feeders.empty()) {
     text += fmt::format(", in bands of {}", launch.band);
   }
@@ -234,17 +235,21 @@ std::string to_string(const Graph& graph) {
 
 std::string to_string(const Program& program, const Graph& graph, bool in_full) {
   const Names names = name_slots(program, graph);
-  const std::int64_t buffers = std::ranges::count(program.temporaries, false, &Temporary::is_window);
+  const std::int64_t buffers =
+      std::ranges::count(program.temporaries, false, &Temporary::is_window);
   std::string text = fmt::format("{}, {}\n", count_of(program.kernel_count(), "kernel"),
                                  count_of(buffers, "temporary buffer"));
   int kernel = 0;
   for (const Launch& launch : program.launches) {
-    text += launch.is_feeder ? "as far as each band needs" : launch.finishes_kernel ? "then, to finish it" : fmt::format("kernel {}", ++kernel);
+    text += launch.is_feeder         ? "as far as each band needs"
+            : launch.finishes_kernel ? "then, to finish it"
+                                     : fmt::format("kernel {}", ++kernel);
     text += fmt::format(":{}\n", describe(launch));
     LaunchPrinter(launch, names, in_full, text).print(launch.nest.body, {}, 1);
   }
   for (const Temporary& temporary : program.temporaries) {
-    text += fmt::format("{}: {}{} x {}: {}\n", names.at(temporary.slot), temporary.is_window ? "each thread's part of " : "", temporary.elements,
+    text += fmt::format("{}: {}{} x {}: {}\n", names.at(temporary.slot),
+                        temporary.is_window ? "each thread's part of " : "", temporary.elements,
                         name(temporary.dtype), describe(temporary.reason));
   }
   return text;

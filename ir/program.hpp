@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdlib>
 #include <limits>
 #include <optional>
 #include <vector>
@@ -36,6 +37,7 @@ struct Launch {
 
   Division division;
   std::int64_t chunk = 1;  ///< the steps in each task
+  std::int64_t tasks = 1;
   bool is_worth_threads = false;
   bool has_long_tasks = false;  ///< too long to wait for, when the work is to stop
 
@@ -46,7 +48,19 @@ struct Launch {
   std::int64_t band = 0;
   std::vector<Footprint> windows;
 
-  std::int64_t tasks() const { return divide_up(division.steps, chunk); }
+  void set_chunk(std::int64_t steps) {
+    chunk = steps;
+    tasks = division.layers * divide_up(division.layer_steps(), chunk);
+  }
+  /// They lie in one layer.
+  Range steps_of(std::int64_t task) const {
+    if (division.layers == 1) {
+      return {task * chunk, std::min((task + 1) * chunk, division.steps)};
+    }
+    const std::int64_t each = division.layer_steps();
+    const auto [layer, part] = std::div(task, divide_up(each, chunk));
+    return {layer * each + part * chunk, layer * each + std::min((part + 1) * chunk, each)};
+  }
   std::int64_t value(Quantity quantity) const {
     return quantity.is_argument ? arguments[quantity.value] : quantity.value;
   }

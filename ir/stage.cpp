@@ -6,8 +6,6 @@
 namespace frit::ir {
 namespace {
 
-constexpr std::int64_t enough_steps = 16;  // to share a loop out evenly
-
 bool stores_in(const Schedule& schedule, const Step& step) {
   return step.kind == Step::Kind::store ||
          (step.kind == Step::Kind::loop &&
@@ -43,13 +41,15 @@ const Loop* divided_loop(const Stage& stage, Specialization specialization) {
     }
     loop = &schedule.loops[loop->body.back().target];
     if (!loop->folds.empty() || !loop->scans.empty() ||
-        specialization.is_constant(variables[loop->variable])) {
+        (loop->is_vector() && specialization.is_constant(variables[loop->variable]))) {
       break;
     }
-    best = extent(loop) / loop->paces[0].elements() > extent(best) / best->paces[0].elements() &&
-                   extent(loop) >= enough_steps * enough_steps
-               ? loop
-               : best;
+    const bool has_rows =
+        !loop->is_vector() && specialization.is_large() && std::ranges::any_of(loop->body, is_loop);
+    if (extent(loop) / loop->paces[0].elements() > extent(best) / best->paces[0].elements() &&
+        (has_rows || extent(loop) >= enough_steps * enough_steps)) {
+      best = loop;
+    }
   }
   return best;
 }
@@ -68,6 +68,15 @@ void for_each_access(const Dataflow& flow, const Visit& visit) {
   }
 }
 
+/// Whether all that moves with the inner loop is done with one layer before it begins the next.
+bool has_layers(const Dataflow& flow, const Loop& outer, const Loop& inner) {
+  return !outer.is_vector() && std::ranges::all_of(flow.locations, [&](const Location& location) {
+    const std::int64_t stride = location.element.coefficient(inner.variable);
+    return stride >= 0 && location.element.coefficient(outer.variable) >=
+                              stride * flow.variables[inner.variable].extent;
+  });
+}
+
 }  // namespace
 
 Division divide(const Stage& stage, Specialization specialization) {
@@ -75,46 +84,76 @@ Division divide(const Stage& stage, Specialization specialization) {
   if (loop == nullptr) {
     return {};
   }
+  const std::vector<Loop>& loops = stage.schedule.loops;
   const int width = loop->paces[0].elements();
-  return {static_cast<int>(loop - stage.schedule.loops.data()),
-          stage.flow.variables[loop->variable].extent,
-          loop->block > 0 ? loop->block
-          : width > 1     ? std::lcm<std::int64_t>(width, cache_line_bytes)
-                          : 1};
-}
-
-Span Footprint::over(Range steps) const {
-  return {first.low + stride * steps.begin, first.high + stride * (steps.end - 1)};
-}
-
-Range Footprint::touching(Span span, std::int64_t steps) const {
-  if (stride == 0 || span.high < first.low) {
-    return {0, first.overlaps(span) ? steps : 0};
+  Division division{.loop = static_cast<int>(loop - loops.data()),
+                    .grain = loop->block > 0 ? loop->block
+                             : width > 1     ? std::lcm<std::int64_t>(width, cache_line_bytes)
+                                             : 1};
+  for (const Step& step : stage.schedule.body) {
+    if (step.kind == Step::Kind::loop && loops[step.target].folds.empty() &&
+        loops[step.target].body.back() == Step{Step::Kind::loop, 0, *division.loop} &&
+        has_layers(stage.flow, loops[step.target], *loop)) {
+      division.layer_loop = step.target;
+    }
   }
-  return {divide_up(std::max<std::int64_t>(span.low - first.high, 0), stride),
-          std::min((span.high - first.low) / stride + 1, steps)};
+  return count_steps(division, stage);
+}
+
+Division count_steps(Division division, const Stage& stage) {
+  const auto extent = [&](std::optional<int> loop) {
+    return loop ? stage.flow.variables[stage.schedule.loops[*loop].variable].extent : 1;
+  };
+  division.layers = extent(division.layer_loop);
+  division.steps = division.layers * extent(division.loop);
+  return division;
+}
+
+Span Footprint::over(Range steps, const Division& division) const {
+  const auto distance = [&, each = division.layer_steps()](std::int64_t step) {
+    return step / each * layer_stride + step % each * stride;
+  };
+  return {first.low + distance(steps.begin), first.high + distance(steps.end - 1)};
+}
+
+Range Footprint::touching(Span span, const Division& division) const {
+  // How many steps have gone no further than this.
+  const auto steps_within = [&,
+                             each = division.layer_steps()](std::int64_t distance) -> std::int64_t {
+    if (distance < 0) {
+      return 0;
+    }
+    const std::int64_t layer =
+        std::min(layer_stride > 0 ? distance / layer_stride : division.layers, division.layers - 1);
+    const std::int64_t rest = distance - layer * layer_stride;
+    return layer * each + (stride > 0 ? std::min(rest / stride + 1, each) : each);
+  };
+  return {steps_within(span.low - first.high - 1), steps_within(span.high - first.low)};
 }
 
 std::vector<Footprint> footprints(const Stage& stage) {
- const Division& division = stage.division;
+  const Division& division = stage.division;
   const Variables& variables = stage.flow.variables;
   std::vector<Footprint> found;
   for_each_access(stage.flow, [&](const Location& location, bool is_stored, bool is_indirect) {
     Footprint print{location.slot, location.dtype, is_stored, is_indirect};
     Affine rest = location.element;
     for (const Affine::Term& term : location.element.terms) {
-      const VariableId divided =
-          division.loop ? stage.schedule.loops[*division.loop].variable : max_variables;
-      // Under a loop over blocks, what counts through a block counts the same steps.
-      if (term.variable == divided || variables[term.variable].block == divided) {
-        print.stride += term.coefficient;
+      const auto follows = [&](std::optional<int> loop) {
+        // Under a loop over blocks, what counts through a block counts the same steps.
+        return loop && (term.variable == stage.schedule.loops[*loop].variable ||
+                        variables[term.variable].block == stage.schedule.loops[*loop].variable);
+      };
+      if (follows(division.loop) || follows(division.layer_loop)) {
+        (follows(division.loop) ? print.stride : print.layer_stride) += term.coefficient;
         rest.add(Affine::of(term.variable), -term.coefficient);
       }
     }
     print.first = rest.span(variables);
     const auto known = std::ranges::find_if(found, [&](const Footprint& other) {
       return other.slot == print.slot && other.is_stored == is_stored &&
-             other.is_indirect == is_indirect && other.stride == print.stride;
+             other.is_indirect == is_indirect && other.stride == print.stride &&
+             other.layer_stride == print.layer_stride;
     });
     if (known == found.end()) {
       found.push_back(print);

@@ -24,6 +24,8 @@ struct Call {
   int result_slot = 0;
 };
 
+inline constexpr std::int64_t enough_steps = 16;  ///< to share a loop out evenly
+
 /// Steps of a loop, from `begin` up to but not including `end`.
 struct Range {
   std::int64_t begin = 0;
@@ -37,6 +39,12 @@ struct Division {
   std::optional<int> loop;
   std::int64_t steps = 1;
   std::int64_t grain = 1;  ///< ranges are best cut at multiples of this
+  /// A short loop around it, such as one over an image's channels, that runs one step at a time.
+  /// The steps of all its layers are numbered end to end.
+  std::optional<int> layer_loop;
+  std::int64_t layers = 1;
+
+  std::int64_t layer_steps() const { return steps / layers; }
 };
 
 /// One loop nest with its schedule, or else one call.
@@ -56,6 +64,8 @@ struct Stage {
 
 /// The outermost loop that stores, or one inside it if that is short.
 Division divide(const Stage& stage, Specialization specialization);
+/// The same loops, with the extents that they have in this stage.
+Division count_steps(Division division, const Stage& stage);
 
 /// The elements of one buffer that each step of the divided loop loads or stores.
 struct Footprint {
@@ -66,10 +76,12 @@ struct Footprint {
   Span first;                ///< at step 0
   std::int64_t stride = 0;
 
-  // These two need a stride that is not negative.
-  Span over(Range steps) const;
-  /// Those of the first `steps` that touch the span.
-  Range touching(Span span, std::int64_t steps) const;
+  std::int64_t layer_stride = 0;
+
+  // These two need strides that are not negative.
+  Span over(Range steps, const Division& division) const;
+  /// The steps that touch the span.
+  Range touching(Span span, const Division& division) const;
 };
 
 std::vector<Footprint> footprints(const Stage& stage);

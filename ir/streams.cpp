@@ -49,6 +49,9 @@ public:
     if (launch_.has_long_tasks) {
       nest_.stop_test = argument(0);  // for the engine to fill in
     }
+    if (launch_.division.layer_loop) {
+      schedule_.loops[*launch_.division.layer_loop].is_layer = true;
+    }
     nest_.bypasses_cache = argument(bytes > static_cast<double>(machine.cache_bytes) ? 1 : 0);
     for (VariableId id = 0; id < flow_.variables.size(); ++id) {
       const Variable& variable = flow_.variables[id];
@@ -134,7 +137,8 @@ private:
       return;
     }
     if (are_needed && columns.is_divided) {
-      launch_.chunk = round_up(launch_.chunk, std::lcm(narrowest_segment, launch_.division.grain));
+      launch_.set_chunk(
+          round_up(launch_.chunk, std::lcm(narrowest_segment, launch_.division.grain)));
     }
     columns.segments = {
         rows.variable,

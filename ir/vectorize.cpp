@@ -204,6 +204,9 @@ private:
 
   /// How many registers of each value are worth having in flight, if the code stays small.
   int wanted_parts(const Variable& variable, const Contents& contents) const {
+    if (specialization_.is_edge) {
+      return 1;
+    }
     if (contents.is_dense) {
       const bool has_room = machine_.vector_registers >= 32 && variable.around.none() &&
                             contents.size <= short_math_size &&

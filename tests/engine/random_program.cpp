@@ -210,7 +210,7 @@ Tensor RandomProgram::random_view(const Tensor& x) {
 Tensor RandomProgram::random_stencil(const Tensor& x) {
   // A costly stage that is read at several offsets gets a buffer.
   Tensor stage = below(2) == 0 ? x : tamed(sqrt(abs(x)) / 0.3);
-  if (stage.ndim() > 0 && stage.ndim() < 3 && below(3) == 0) {
+  if (stage.ndim() > 0 && stage.ndim() < 4 && below(3) == 0) {
     stage = pad(stage, 1, below(2) == 0 ? PadMode::edge : PadMode::constant);
   }
   Shape shape = stage.shape();

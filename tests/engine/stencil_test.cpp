@@ -67,6 +67,20 @@ TEST_CASE("a large chain of stencils is one kernel with no buffer, at any thread
   }
 }
 
+TEST_CASE("the channels of an image are shared out and windowed one after another") {
+  const auto dilate = [](Tensor x) {
+    return max(sliding_window_view(pad(std::move(x), {{0, 0}, {1, 1}, {1, 1}}, PadMode::edge),
+                                   {3, 3}, {1, 2}),
+               {3, 4});
+  };
+  const Tensor image = uniform({3, 403, 331});
+  const Tensor expected = dilate(dilate(image).copy()).copy();
+  const ThreadCount threads(3);
+  const Tensor result = dilate(dilate(image));
+  CHECK(count([&] { eval(result); }).temporary_bytes == 0);
+  CHECK(have_same_bits(result, expected));
+}
+
 TEST_CASE("a chain of stencils that is assigned to its own input reads the old values") {
   const auto chain = [](const Tensor& x) {
     const Tensor stage = sqrt(x(slice(2, _)) + x(slice(_, -2)));

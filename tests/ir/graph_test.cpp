@@ -177,7 +177,7 @@ TEST_CASE("lowering splits a long reduction into tasks, and keeps a short one of
   };
   const Program large = total_of(10'000'000);
   CHECK(large.kernel_count() == 1);
-  CHECK(large.launches[0].tasks() > 8);
+  CHECK(large.launches[0].tasks > 8);
   CHECK(large.temporaries.at(0).reason == Reason::partial);
   CHECK_FALSE(total_of(100).launches[0].is_worth_threads);
 }
