@@ -6,6 +6,7 @@ import importlib
 import json
 import multiprocessing
 import os
+import resource
 import statistics
 import subprocess
 import time
@@ -24,6 +25,8 @@ from racing.results import Result
 from racing.workload import Input, Workload
 
 LEAST_CALLS = 3
+MOST_GROWING_SECONDS = 1.5
+FEW_PAGE_FAULTS = 4
 # Run by each peer before anything is timed, so that no compile time includes its start-up.
 WARM_UP = Workload(
     "warm_up",
@@ -42,6 +45,17 @@ def median_seconds(call: Callable[[], object], seconds: float) -> float:
         call()
         times.append(time.perf_counter() - start)
     return statistics.median(times)
+
+
+def grow_heap(call: Callable[[], object]) -> None:
+    """Calls until it takes no fresh pages. Aligned blocks are reused only after several calls."""
+    end = time.perf_counter() + MOST_GROWING_SECONDS
+    while time.perf_counter() < end:
+        before = resource.getrusage(resource.RUSAGE_SELF).ru_minflt
+        call()
+        faults = resource.getrusage(resource.RUSAGE_SELF).ru_minflt - before
+        if faults <= FEW_PAGE_FAULTS:
+            return
 
 
 def time_frit(problem: Problem, seconds: float) -> Result:
@@ -85,6 +99,7 @@ def time_here(peer: str, problem: Problem, seconds: float) -> Result | None:
     except Exception as error:
         return {"error": f"{type(error).__name__}: {error}"[:500]}
     del outputs
+    grow_heap(entry.call)
     median = median_seconds(entry.call, seconds)
     compile_seconds = entry.compile_seconds
     if compile_seconds is None:
