@@ -156,8 +156,7 @@ std::vector<ExpressionId> Dataflow::call(const Function& function,
   });
 }
 
-void Dataflow::add_copy(const Dataflow& original, const Rule& rule,
-                        const std::function<Location(Location)>& move) {
+void Dataflow::add_copy(const Dataflow& original, const Rule& rule, const Move& move) {
   variables = original.variables;
   chunk = original.chunk;
   std::vector<ExpressionId> copies;
@@ -182,6 +181,14 @@ void Dataflow::add_copy(const Dataflow& original, const Rule& rule,
     stores.push_back(
         {locate(move(original.locations[store.location])), copies[store.value], store.loops});
   }
+}
+
+void Dataflow::add_moved(const Dataflow& original, const Move& move) {
+  const auto same = [&](ExpressionId id, std::vector<ExpressionId> operands) {
+    const Expression& expression = original.expressions[id];
+    return apply(expression.op, expression.dtype, std::move(operands), expression.fault);
+  };
+  add_copy(original, same, move);
 }
 
 }  // namespace frit::ir

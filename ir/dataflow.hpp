@@ -58,10 +58,11 @@ public:
   /// Gives the expression that takes the place of an operation, from its number in the original and
   /// what has taken the place of its operands.
   using Rule = std::function<ExpressionId(ExpressionId, std::vector<ExpressionId>)>;
-  /// Adds all of a dataflow over the same variables. A rule writes the operations, and `move`
-  /// changes the locations.
-  void add_copy(const Dataflow& original, const Rule& rule,
-                const std::function<Location(Location)>& move = std::identity());
+  using Move = std::function<Location(Location)>;
+  /// Adds all of a dataflow over the same variables, with its operations written by a rule.
+  void add_copy(const Dataflow& original, const Rule& rule, const Move& move = std::identity());
+  /// The same operations, with their locations moved.
+  void add_moved(const Dataflow& original, const Move& move);
 
 private:
   VariableSet uses_of(const std::vector<ExpressionId>& operands) const;

@@ -28,12 +28,8 @@ struct Jam {
 /// The dataflow that takes `steps` jammed steps, of which the first begins at step `origin`.
 Dataflow jammed(const Dataflow& flow, Jam jam, std::int64_t origin, std::int64_t steps) {
   Dataflow result;
-  const auto same = [&](ExpressionId id, std::vector<ExpressionId> operands) {
-    const Expression& operation = flow.expressions[id];
-    return result.apply(operation.op, operation.dtype, std::move(operands), operation.fault);
-  };
   for (std::int64_t copy = 0; copy < jam.factor; ++copy) {
-    result.add_copy(flow, same, [&](Location location) {
+    result.add_moved(flow, [&](Location location) {
       const std::int64_t stride = location.element.coefficient(jam.variable);
       location.element.add({origin + copy, {{jam.variable, jam.factor - 1}}}, stride);
       return location;

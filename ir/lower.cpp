@@ -4,6 +4,7 @@
 #include <set>
 
 #include "ir/cheapen.hpp"
+#include "ir/coalesce.hpp"
 #include "ir/fuse.hpp"
 #include "ir/jam.hpp"
 #include "ir/launch.hpp"
@@ -127,7 +128,8 @@ std::optional<Candidate> try_lowering(const Graph& graph, Specialization special
       memory.is_filled[roots[0].node] = true;
       continue;
     }
-    Stage stage{.flow = cheapen(translate(graph, roots, specialization, memory), machine)};
+    Stage stage{.flow =
+                    coalesce(cheapen(translate(graph, roots, specialization, memory), machine))};
     stage.finishes_kernel =
         merges_partials(stage.flow, candidate.program) ||
         std::ranges::all_of(roots, [&](const Root& root) { return boxes_done[root.node] > 0; });
