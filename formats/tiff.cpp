@@ -160,6 +160,9 @@ FileContents read(const Bytes& bytes, const LoadOptions& /*options*/) {
     has_more = TIFFLastDirectory(file.handle()) == 0;
     file.check(!has_more || TIFFReadDirectory(file.handle()) == 1);
   }
+  if (file.has_read_past_end()) {
+    fail("the file is truncated");
+  }
   return pages.size() == 1 ? pages[0] : stack(std::move(pages));
 }
 

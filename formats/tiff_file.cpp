@@ -39,6 +39,7 @@ tmsize_t TiffFile::read(void* self, void* destination, tmsize_t size) {
   const std::size_t count = file.bytes_.copy(static_cast<char*>(destination), size,
                                              std::min(file.position_, file.bytes_.size()));
   file.position_ += count;
+  file.has_read_past_end_ = file.has_read_past_end_ || static_cast<tmsize_t>(count) < size;
   return static_cast<tmsize_t>(count);
 }
 

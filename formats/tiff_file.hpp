@@ -22,6 +22,9 @@ public:
   /// Fails with libtiff's first message.
   void check(bool succeeded) const;
 
+  /// libtiff takes a file that ends within the link to its next page for one with no more pages.
+  bool has_read_past_end() const { return has_read_past_end_; }
+
   /// The tag's value or default, or else 0.
   template <class T>
   T field(std::uint32_t tag) const {
@@ -39,6 +42,7 @@ private:
   std::string_view bytes_;
   std::string written_;
   std::uint64_t position_ = 0;
+  bool has_read_past_end_ = false;
   std::string message_;
   TIFF* handle_ = nullptr;
 };
