@@ -148,7 +148,8 @@ FileContents read(const Bytes& bytes, const LoadOptions& /*options*/) {
         (file.field<std::uint32_t>(TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE) != 0;
     if (!is_thumbnail || pages.empty()) {
       const Page page(file);
-      if ((needed += page.least_file_bytes()) > static_cast<double>(bytes.data.size())) {
+      needed += page.least_file_bytes();
+      if (needed > static_cast<double>(bytes.data.size())) {
         fail("the file is truncated or malformed: it claims more pixels than it can hold");
       }
       pages.push_back(page.read());

@@ -30,7 +30,7 @@ bool is_space(char character) {
          (character == ' ' || character == '\t' || character == '\r' || character == '\n');
 }
 
-template <char... Wanted>
+template <unsigned char... Wanted>
 int is_byte(unsigned char byte) {
   return ((byte == Wanted) || ...) ? 1 : 0;
 }
