@@ -61,10 +61,10 @@ Tensor Bytes::tensor_at(std::uint64_t offset, DType dtype, const Shape& shape,
     return view(with_bytes_reversed(tensor_at(offset, word, shape)), dtype);
   }
   if (mapping && reinterpret_cast<std::uintptr_t>(rest.data()) % itemsize(real_dtype(dtype)) == 0) {
-    return view({rest.data(), dtype, shape, {}, true, mapping});
+    return view({std::to_address(rest.begin()), dtype, shape, {}, true, mapping});
   }
   Tensor copy = empty(shape, dtype);
-  std::copy_n(rest.data(), copy.nbytes(), reinterpret_cast<char*>(engine::Handle::address(copy)));
+  std::copy_n(rest.begin(), copy.nbytes(), reinterpret_cast<char*>(engine::Handle::address(copy)));
   return copy;
 }
 
