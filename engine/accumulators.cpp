@@ -183,7 +183,7 @@ Siblings::Siblings(ir::Monoid monoid, std::size_t count, Tensors operands, const
 Tensors Siblings::reduce(const Reduction& reduction) const {
   Tensors results;
   for (const ir::SharedReducer& reducer : reducers_) {
-    std::vector<Edge> reads;
+    Edges reads;
     reads.reserve(operands_.size());
     for (const Tensor& operand : operands_) {
       reads.push_back(edge_to(operand, operand.shape()));

@@ -15,8 +15,7 @@ namespace frit::engine {
 namespace {
 
 /// Arithmetic on scalars, which never change, takes less time to do than to put off.
-std::optional<Scalar> compute_at_once(const ir::Definition& definition,
-                                      const std::vector<Edge>& operands) {
+std::optional<Scalar> compute_at_once(const ir::Definition& definition, const Edges& operands) {
   std::array<Scalar, 3> values;
   for (std::size_t position = 0; position < operands.size(); ++position) {
     const Edge& edge = operands[position];
@@ -34,40 +33,37 @@ std::optional<Scalar> compute_at_once(const ir::Definition& definition,
 }  // namespace
 
 Edge edge_to(Tensor x, const Shape& shape) {
-  Edge edge{.strides = broadcast_strides(x, shape)};
-  Handle::hand_over(x, edge);
-  return edge;
+  const Dims strides = broadcast_strides(x, shape);
+  return {std::move(x), strides};
 }
 
 Edge edge_to(Scalar number, const Shape& shape, Binding binding) {
-  return {.strides = Dims::filled(shape.size(), 0), .number = number, .binding = binding};
+  return {number, shape.size(), binding};
 }
 
 Edge edge_to_iota(DType dtype, Dims strides) {
-  auto iota = std::make_shared<Cell>();
-  iota->definition = {.primitive = ir::Primitive::iota, .dtype = dtype};
-  return {.source = std::move(iota), .strides = std::move(strides)};
+  auto iota = make_cell(dtype);
+  iota->definition.primitive = ir::Primitive::iota;
+  return {std::move(iota), std::move(strides)};
 }
 
-std::shared_ptr<Cell> make_pending(ir::Definition definition, std::vector<Edge> operands) {
+std::shared_ptr<Cell> make_pending(const ir::Definition& definition, Edges operands) {
   if (is_complex(definition.dtype)) {
     refuse_complex(definition.dtype);
   }
-  auto cell = std::make_shared<Cell>();
-  cell->definition = std::move(definition);
-  cell->operands = std::move(operands);
+  auto cell = make_cell(definition, std::move(operands));
   admit(*cell);
   return cell;
 }
 
-void reorder_axes(ir::Definition& definition, std::vector<Edge>& operands, const Dims& order) {
+void reorder_axes(ir::Definition& definition, Edges& operands, const Dims& order) {
   definition.shape = ir::permute(definition.shape, order);
   for (Edge& operand : operands) {
     operand.strides = ir::permute(operand.strides, order);
   }
 }
 
-Tensor make_map(ir::Definition definition, const Shape& shape, std::vector<Edge> operands) {
+Tensor make_map(ir::Definition&& definition, const Shape& shape, Edges operands) {
   if (checked_size(shape) == 0) {
     return empty(shape, definition.dtype);
   }
@@ -78,20 +74,19 @@ Tensor make_map(ir::Definition definition, const Shape& shape, std::vector<Edge>
   }
   definition.primitive = ir::Primitive::map;
   definition.shape = shape;
-  if (shape.size() > 1) {
+  if (shape.size() > 1 && !std::ranges::all_of(operands, is_in_c_order, &Edge::strides)) {
     std::array<const Dims*, 3> strides{};
     std::ranges::transform(operands, strides.begin(),
                            [](const Edge& edge) { return &edge.strides; });
     const Dims order = memory_order(shape, std::span(strides).first(operands.size()));
     if (!std::ranges::is_sorted(order)) {
       reorder_axes(definition, operands, order);
-      const Shape stored = definition.shape;
       return transpose(
-          Handle::whole(make_pending(std::move(definition), std::move(operands)), stored),
+          Handle::whole(make_pending(definition, std::move(operands)), definition.shape),
           inverse(order));
     }
   }
-  return Handle::whole(make_pending(std::move(definition), std::move(operands)), shape);
+  return Handle::whole(make_pending(definition, std::move(operands)), shape);
 }
 
 Tensor copy_of(Tensor x, DType dtype) {

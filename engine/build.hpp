@@ -8,9 +8,9 @@
 
 namespace frit::engine {
 
-template <class... Edges>
-std::vector<Edge> edges(Edges... each) {
-  std::vector<Edge> list;
+template <class... Each>
+Edges edges(Each... each) {
+  Edges list;
   list.reserve(sizeof...(each));
   (list.push_back(std::move(each)), ...);
   return list;
@@ -23,13 +23,13 @@ Edge edge_to(Scalar number, const Shape& shape, Binding binding = Binding::param
 Edge edge_to_iota(DType dtype, Dims strides);
 
 /// The cell's definition has its shape, which the operands' strides match. It must not be empty.
-std::shared_ptr<Cell> make_pending(ir::Definition definition, std::vector<Edge> operands);
+std::shared_ptr<Cell> make_pending(const ir::Definition& definition, Edges operands);
 
 /// Lists the axes of a definition and of its operands in another order.
-void reorder_axes(ir::Definition& definition, std::vector<Edge>& operands, const Dims& order);
+void reorder_axes(ir::Definition& definition, Edges& operands, const Dims& order);
 
 /// An elementwise result, laid out in memory as its operands are.
-Tensor make_map(ir::Definition definition, const Shape& shape, std::vector<Edge> operands);
+Tensor make_map(ir::Definition&& definition, const Shape& shape, Edges operands);
 
 /// A lazy copy in C order.
 Tensor copy_of(Tensor x, DType dtype);

@@ -174,8 +174,15 @@ void Capture::note_reached(const std::shared_ptr<Cell>& cell, Purpose purpose) {
   }
 }
 
-ir::NodeId Capture::add_node(const ir::Definition& definition, int slot,
-                             std::size_t operand_count) {
+ir::NodeId Capture::add_leaf(Primitive primitive, DType dtype, int slot, std::uint64_t bits) {
+  signature.words.push_back(std::bit_cast<std::int64_t>(Header{primitive, dtype, Op::cast}));
+  signature.words.push_back(slot);
+  signature.words.push_back(static_cast<std::int64_t>(bits));
+  has_small_range_.push_back(0);
+  return node_count_++;
+}
+
+ir::NodeId Capture::add_node(const ir::Definition& definition, std::size_t operand_count) {
   const Header header{definition.primitive,
                       definition.dtype,
                       definition.op,
@@ -186,7 +193,7 @@ ir::NodeId Capture::add_node(const ir::Definition& definition, int slot,
                       static_cast<std::uint8_t>(operand_count)};
   std::vector<std::int64_t>& words = signature.words;
   words.push_back(std::bit_cast<std::int64_t>(header));
-  words.push_back(definition.has_axis() ? definition.axis : slot);
+  words.push_back(definition.has_axis() ? definition.axis : 0);
   if (definition.reducer) {
     words.push_back(std::bit_cast<std::int64_t>(definition.reducer.get()));
     signature.reducers.push_back(definition.reducer);
@@ -200,7 +207,7 @@ ir::NodeId Capture::add_node(const ir::Definition& definition, int slot,
   for (const std::int64_t extent : definition.shape) {
     words.push_back(extent);
   }
-  has_small_range_.push_back(false);
+  has_small_range_.push_back(0);
   return node_count_++;
 }
 
@@ -239,8 +246,9 @@ Capture::Read Capture::add_input(const Edge& edge) {
       });
   if (input == inputs.end()) {
     const auto slot = static_cast<int>(frame.size());
-    input = inputs.insert(input, {*cell, slot, offset, span,
-                                  add_node({.dtype = source.dtype()}, slot, 0), is_destination});
+    input =
+        inputs.insert(input, {*cell, slot, offset, span,
+                              add_leaf(Primitive::input, source.dtype(), slot), is_destination});
     frame.push_back(source.addresses({offset, offset}).low);
   }
   return {input->node, offset - input->origin};
@@ -268,7 +276,7 @@ bool Capture::has_small_range(const Cell& cell) const {
   const auto is_known = [&](const Edge& edge) {
     return !edge.source
                ? is_small(edge.number)
-               : !edge.source->operands.empty() && has_small_range_[edge.source->visit_number];
+               : !edge.source->operands.empty() && has_small_range_[edge.source->visit_number] != 0;
   };
   // A choice's condition does not count.
   const auto values = std::span(cell.operands).subspan(definition.op == Op::where ? 1 : 0);
@@ -285,17 +293,15 @@ Capture::Read Capture::add_operand(const Edge& edge, bool is_beside_small_range)
     }
     const bool is_parameter = edge.binding == Binding::parameter && !is_optional;
     frame.push_back(edge.number.bits());
-    return {add_node({.primitive = is_parameter ? Primitive::parameter : Primitive::constant,
-                      .dtype = edge.number.dtype(),
-                      .value = is_parameter ? Scalar() : edge.number},
-                     static_cast<int>(frame.size()) - 1, 0)};
+    return {add_leaf(is_parameter ? Primitive::parameter : Primitive::constant, edge.number.dtype(),
+                     static_cast<int>(frame.size()) - 1, is_parameter ? 0 : edge.number.bits())};
   }
   const Cell& source = *edge.source;
   if (!source.operands.empty()) {
     return {source.visit_number, edge.offset};
   }
   if (source.definition.primitive == Primitive::iota) {
-    return {add_node(source.definition, 0, 0), edge.offset};
+    return {add_leaf(Primitive::iota, source.dtype(), 0), edge.offset};
   }
   return add_input(edge);
 }
@@ -304,15 +310,15 @@ void Capture::add_pending(Cell& cell) {
   reads_.clear();
   cell.depth = 1;
   const bool is_small_range =
-      has_small_range(cell) && cell.definition.shape.product() >= worth_a_constant;
+      cell.definition.shape.product() >= worth_a_constant && has_small_range(cell);
   for (const Edge& edge : cell.operands) {
     reads_.push_back(add_operand(edge, is_small_range));
     cell.depth = std::max(cell.depth, edge.source ? edge.source->depth + 1 : 1);
   }
   cell.visit = walk_;
-  cell.visit_number = add_node(cell.definition, 0, cell.operands.size());
+  cell.visit_number = add_node(cell.definition, cell.operands.size());
   // A quotient of floats gains from knowing its divisor, but is not whole.
-  has_small_range_.back() = is_small_range && cell.definition.op != Op::divide;
+  has_small_range_.back() = is_small_range && cell.definition.op != Op::divide ? 1 : 0;
   ++pending_count;
   for (std::size_t position = 0; position < reads_.size(); ++position) {
     signature.words.push_back(reads_[position].node);

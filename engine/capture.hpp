@@ -68,7 +68,8 @@ private:
   bool has_small_range(const Cell& cell) const;
   Read add_operand(const Edge& edge, bool is_beside_small_range);
   Read add_input(const Edge& edge);
-  ir::NodeId add_node(const ir::Definition& definition, int slot, std::size_t operand_count);
+  ir::NodeId add_leaf(ir::Primitive primitive, DType dtype, int slot, std::uint64_t bits = 0);
+  ir::NodeId add_node(const ir::Definition& definition, std::size_t operand_count);
   void add_pending(Cell& cell);
 
   std::uint64_t walk_ = 0;
@@ -79,7 +80,7 @@ private:
 
   std::vector<Cell*> first_reached_;
   std::vector<Read> reads_;
-  std::vector<bool> has_small_range_;  // by node
+  std::vector<char> has_small_range_;  // by node
 };
 
 }  // namespace frit::engine

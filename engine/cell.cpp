@@ -62,13 +62,13 @@ void detach(Edge& edge) {
 
 /// Drops detached edges. A cell that dies of it hands its own to the loop here, so that a long
 /// chain is freed without recursion.
-void release(std::vector<Edge> edges) {
-  static thread_local std::vector<std::vector<Edge>>* backlog = nullptr;
+void release(Edges edges) {
+  static thread_local runtime::BlockVector<Edges>* backlog = nullptr;
   if (backlog != nullptr) {
     backlog->push_back(std::move(edges));
     return;
   }
-  std::vector<std::vector<Edge>> waiting;
+  runtime::BlockVector<Edges> waiting;
   backlog = &waiting;
   for (edges.clear(); !waiting.empty(); edges.clear()) {
     edges = std::move(waiting.back());
@@ -112,12 +112,15 @@ std::vector<std::shared_ptr<Cell>> find_named(std::vector<Cell*> cells, Search s
   return named;
 }
 
-bool has_exposed_readers() {
-  return shared().has_exposed_readers.load(std::memory_order_relaxed);
-}
-
 const std::vector<Cell*>& exposed_cells_with_readers() {
   return shared().exposed_with_readers;
+}
+
+Edge::Edge(Tensor&& x, const Dims& steps)  // NOLINT(modernize-pass-by-value): one copy less
+    : source(Handle::take_cell(x)), offset(Handle::offset(x)), strides(steps) {
+  if (is_complex(x.dtype())) {
+    refuse_complex(x.dtype());
+  }
 }
 
 ir::Span Edge::span() const {
@@ -149,13 +152,18 @@ bool Cell::is_named(long known) const {
   return const_cast<Cell*>(this)->weak_from_this().use_count() > reader_count + known;
 }
 
+bool Cell::may_have_readers(int known) const {
+  return is_exposed ? shared().has_exposed_readers.load(std::memory_order_relaxed)
+                    : reader_count > known;
+}
+
 bool Cell::is_local_to_trace() const {
   return made_in != 0 && made_in == current_trace() && !is_exposed &&
          (is_stored() || !operands.empty());
 }
 
 std::shared_ptr<Cell> Cell::give_up_contents() {
-  auto heir = std::make_shared<Cell>();
+  auto heir = make_cell(dtype());
   const std::scoped_lock lock(graph_mutex());
   heir->definition = definition;
   heir->operands.swap(operands);
@@ -201,7 +209,7 @@ void Cell::connect() {
 }
 
 void Cell::store(runtime::Buffer result) {
-  std::vector<Edge> dropped;
+  Edges dropped;
   {
     const std::scoped_lock lock(graph_mutex());
     if (is_stored()) {
@@ -227,9 +235,16 @@ void Cell::expose() {
   }
 }
 
+std::shared_ptr<Cell> make_cell(DType dtype) {
+  return runtime::share_block<Cell>(dtype);
+}
+
+std::shared_ptr<Cell> make_cell(const ir::Definition& definition, Edges operands) {
+  return runtime::share_block<Cell>(definition, std::move(operands));
+}
+
 std::shared_ptr<Cell> make_stored(DType dtype, std::int64_t size) {
-  auto cell = std::make_shared<Cell>();
-  cell->definition.dtype = dtype;
+  auto cell = make_cell(dtype);
   cell->buffer = runtime::Buffer(size * itemsize(dtype));
   cell->elements = {0, size - 1};
   cell->held_bytes = cell->buffer.size();
@@ -237,50 +252,10 @@ std::shared_ptr<Cell> make_stored(DType dtype, std::int64_t size) {
   return cell;
 }
 
-Tensor Handle::whole(std::shared_ptr<Cell> cell, const Shape& shape) {
-  const DType dtype = cell->dtype();
-  return {std::move(cell), dtype, shape, ir::c_order_strides(shape)};
-}
-
-Tensor Handle::restride(Tensor x, Shape shape, Dims strides, std::int64_t shift) {
-  x.shape_ = std::move(shape);
-  x.strides_ = std::move(strides);
-  x.offset_ += x.size() == 0 ? 0 : shift;
-  return x;
-}
-
-Tensor Handle::read_only(Tensor x) {
-  x.writable_ = false;
-  return x;
-}
-
-Tensor Handle::as_result(Tensor x) {
-  if (x.ndim() == 0) {
-    x.cell_->is_scalar = true;
-    x.writable_ = false;
-  }
-  return x;
-}
-
-Edge Handle::to_edge(Tensor x) {
-  Edge edge{.strides = std::move(x.strides_)};
-  hand_over(x, edge);
-  return edge;
-}
-
-void Handle::hand_over(Tensor& x, Edge& edge) {
-  if (is_complex(x.dtype_)) {
-    refuse_complex(x.dtype_);
-  }
-  edge.source = std::move(x.cell_);
-  edge.offset = x.offset_;
-}
-
 Tensor Handle::of_number(Scalar number) {
-  Tensor x(make_stored(number.dtype(), 1), number.dtype(), {}, {});
+  Tensor x(make_stored(number.dtype(), 1), {});
   number.write(x.cell_->buffer.data());
-  x.cell_->is_scalar = true;
-  x.writable_ = false;
+  mark_as_result(x);
   return x;
 }
 

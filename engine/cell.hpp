@@ -11,6 +11,7 @@
 
 #include "ir/graph.hpp"
 #include "runtime/buffer.hpp"
+#include "runtime/small_blocks.hpp"
 
 namespace frit::engine {
 
@@ -29,6 +30,13 @@ enum class Binding : std::uint8_t {
 
 /// An operand of a pending cell: a view of another cell, or a number.
 struct Edge {
+  /// Takes over the handle, so that it no longer names the cell. A complex tensor is an error.
+  Edge(Tensor&& x, const Dims& steps);
+  Edge(std::shared_ptr<Cell> cell, Dims steps)
+      : source(std::move(cell)), strides(std::move(steps)) {}
+  Edge(Scalar value, int rank, Binding how)
+      : strides(Dims::filled(rank, 0)), number(value), binding(how) {}
+
   std::shared_ptr<Cell> source;
   std::int64_t offset = 0;
   Dims strides;
@@ -47,15 +55,19 @@ struct Edge {
   void redirect(std::shared_ptr<Cell> copy, std::int64_t first);
 };
 
+using Edges = runtime::BlockVector<Edge>;
+
 /// The array behind a tensor: a node that is pending until it is stored, once and in C order.
 struct Cell : std::enable_shared_from_this<Cell> {
-  Cell() = default;
+  explicit Cell(DType dtype) { definition.dtype = dtype; }
+  Cell(const ir::Definition& node, Edges reads)  // NOLINT(modernize-pass-by-value): one copy less
+      : definition(node), operands(std::move(reads)) {}
   Cell(const Cell&) = delete;
   Cell& operator=(const Cell&) = delete;
   ~Cell();
 
   ir::Definition definition;
-  std::vector<Edge> operands;
+  Edges operands;
 
   std::atomic<std::byte*> data = nullptr;  ///< element 0, once stored
   ir::Span elements;                       ///< that there is memory for
@@ -86,6 +98,8 @@ struct Cell : std::enable_shared_from_this<Cell> {
   bool is_stored() const { return data.load(std::memory_order_acquire) != nullptr; }
   /// Whether a tensor refers to it, beyond the `known` references that the caller holds.
   bool is_named(long known = 0) const;
+  /// Whether a pending cell may read its memory, beyond the `known` edges.
+  bool may_have_readers(int known = 0) const;
   /// Whether the function that is being traced made it, so that nothing outside sees it change.
   bool is_local_to_trace() const;
   std::int64_t bytes() const;
@@ -106,6 +120,10 @@ struct Cell : std::enable_shared_from_this<Cell> {
   std::shared_ptr<Cell> give_up_contents();
 };
 
+/// A cell with neither operands nor memory.
+std::shared_ptr<Cell> make_cell(DType dtype);
+/// A cell whose operands do not know of it yet.
+std::shared_ptr<Cell> make_cell(const ir::Definition& definition, Edges operands);
 std::shared_ptr<Cell> make_stored(DType dtype, std::int64_t size);
 
 /// A number that no earlier walk has marked cells with. The graph's mutex must be held.
@@ -116,8 +134,7 @@ std::uint64_t start_walk();
 enum class Search : std::uint8_t { nearest, all };
 std::vector<std::shared_ptr<Cell>> find_named(std::vector<Cell*> cells, Search search);
 
-/// Whether any exposed cell has readers, and which. The list needs the graph's mutex.
-bool has_exposed_readers();
+/// The graph's mutex must be held.
 const std::vector<Cell*>& exposed_cells_with_readers();
 
 /// The engine's way into a tensor.
@@ -131,22 +148,40 @@ struct Handle {
   }
 
   /// A cell's elements in C order.
-  static Tensor whole(std::shared_ptr<Cell> cell, const Shape& shape);
+  static Tensor whole(std::shared_ptr<Cell> cell, const Shape& shape) {
+    return {std::move(cell), shape};
+  }
   /// Another view of the same cell, starting `shift` elements further on.
-  static Tensor restride(Tensor x, Shape shape, Dims strides, std::int64_t shift = 0);
+  static Tensor restride(Tensor x, Shape shape, Dims strides, std::int64_t shift = 0) {
+    x.shape_ = std::move(shape);
+    x.strides_ = std::move(strides);
+    x.offset_ += x.size() == 0 ? 0 : shift;
+    return x;
+  }
   /// The same cell, counted in real elements or in complex ones.
   static Tensor recount(Tensor x, DType dtype, std::int64_t offset) {
     x.dtype_ = dtype;
     x.offset_ = offset;
     return x;
   }
-  static Tensor read_only(Tensor x);
+  static Tensor read_only(Tensor x) {
+    x.writable_ = false;
+    return x;
+  }
   /// Marks a 0-d result as one of NumPy's scalars.
-  static Tensor as_result(Tensor x);
+  static void mark_as_result(Tensor& x) {
+    if (x.ndim() == 0) {
+      x.cell_->is_scalar = true;
+      x.writable_ = false;
+    }
+  }
+  static Tensor as_result(Tensor x) {
+    mark_as_result(x);
+    return x;
+  }
   /// Gives up the handle, so that it no longer names the cell. A complex tensor is an error.
-  static Edge to_edge(Tensor x);
-  /// The same into an edge that exists, which is left without strides.
-  static void hand_over(Tensor& x, Edge& edge);
+  static Edge to_edge(Tensor x) { return {std::move(x), x.strides_}; }
+  static std::shared_ptr<Cell> take_cell(Tensor& x) { return std::move(x.cell_); }
   /// One of NumPy's scalars, stored.
   static Tensor of_number(Scalar number);
   /// The value of a real scalar that is stored, and so can never change.

@@ -52,8 +52,7 @@ public:
     std::vector<Tensor> placeholders;
     for (const Tensor* argument : arguments) {
       const Form& form = arguments_.emplace_back(form_of(*argument));
-      auto cell = std::make_shared<Cell>();
-      cell->definition.dtype = real_dtype(form.dtype);
+      auto cell = make_cell(real_dtype(form.dtype));
       cell->is_traced = true;
       placeholders.push_back(
           Handle::restride(Handle::recount(Handle::whole(std::move(cell), {}), form.dtype, 0),

@@ -178,8 +178,7 @@ Tensor view(Borrowed memory) {
   if (memory.first == nullptr) {
     fail("view: the pointer is null");
   }
-  auto cell = std::make_shared<Cell>();
-  cell->definition.dtype = real_dtype(memory.dtype);
+  auto cell = make_cell(real_dtype(memory.dtype));
   cell->data = static_cast<std::byte*>(const_cast<void*>(memory.first));
   cell->elements = ir::span_of(memory.shape, strides, 0);
   if (is_complex(memory.dtype)) {

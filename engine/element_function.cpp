@@ -166,8 +166,7 @@ private:
 }  // namespace
 
 Tensor make_placeholder(DType dtype) {
-  auto cell = std::make_shared<Cell>();
-  cell->definition.dtype = dtype;
+  auto cell = make_cell(dtype);
   cell->is_traced = true;
   return Handle::as_result(Handle::whole(std::move(cell), {}));
 }

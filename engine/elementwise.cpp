@@ -11,6 +11,7 @@
 #include "engine/complex.hpp"
 #include "engine/promotion.hpp"
 #include "engine/shape.hpp"
+#include "engine/single_elements.hpp"
 #include "ir/error.hpp"
 #include "ir/evaluate.hpp"
 
@@ -122,9 +123,9 @@ std::optional<Scalar> exact_reciprocal(Scalar number) {
 
 /// A number that a kernel widens itself, and so knows to need no rounding.
 Tensor widened_in_kernel(Scalar number, DType dtype) {
-  return Handle::whole(make_pending({.primitive = ir::Primitive::map, .dtype = dtype},
-                                    edges(edge_to(number, {}))),
-                       {});
+  return Handle::whole(
+      make_pending({.primitive = ir::Primitive::map, .dtype = dtype}, edges(edge_to(number, {}))),
+      {});
 }
 
 /// `a * b + c` in float64, where the product is exact. The sum is not if `c` is far smaller, so it
@@ -141,24 +142,63 @@ Tensor bfloat16_fma(std::span<Operand> operands) {
                 bfloat16);
 }
 
-/// Exact arithmetic on scalars in one dtype. `make_map` comes to the same, but only after the
-/// operands have become edges, which takes longer than the rest.
-std::optional<Scalar> apply_at_once(Op op, std::span<const Operand> operands, DType dtype) {
-  if (!ir::is_exact(op) || op == Op::where || is_narrow_float(dtype)) {
-    return std::nullopt;
-  }
-  std::array<Scalar, 3> values;
+/// Exact arithmetic on scalars. `make_map` comes to the same, but only after the operands have
+/// become edges, which takes longer than the rest.
+std::optional<Scalar> apply_to_settled(Op op, std::span<const Operand> operands) {
+  std::array<Number, 3> numbers;
   for (std::size_t place = 0; place < operands.size(); ++place) {
     const Tensor* tensor = operands[place].tensor();
-    const std::optional<Scalar> value = tensor != nullptr
-                                            ? Handle::settled_number(*tensor)
-                                            : checked_cast(operands[place].number(), dtype);
+    const std::optional<Scalar> value =
+        tensor != nullptr ? Handle::settled_number(*tensor) : operands[place].number();
     if (!value) {
       return std::nullopt;
     }
-    values[place] = value->cast(dtype);
+    numbers[place] = {*value, tensor == nullptr};
   }
-  return ir::evaluate(op, ir::result_dtype(op, dtype), std::span(values).first(operands.size()));
+  return apply_at_once(op, std::span(numbers).first(operands.size()));
+}
+
+/// The pending result, once the operands' common dtype and shape are known.
+Tensor map_operands(Op op, std::span<Operand> operands, DType dtype, const Shape& shape) {
+  const std::size_t conditions = op == Op::where ? 1 : 0;
+  const DType working = working_dtype(op, dtype);
+  Edges converted;
+  converted.reserve(operands.size());
+  for (Operand& operand : operands) {
+    const bool is_condition = converted.size() < conditions;
+    const DType rounded = is_condition ? bool_ : dtype;
+    const DType passed = is_condition ? bool_ : working;
+    if (Tensor* tensor = operand.tensor()) {
+      if (tensor->dtype() != rounded || rounded != passed) {
+        *tensor = with_dtype(with_dtype(std::move(*tensor), rounded), passed);
+      }
+      const Dims strides = broadcast_strides(*tensor, shape);
+      converted.emplace_back(std::move(*tensor), strides);
+    } else if (passed != rounded && (op == Op::minimum || op == Op::maximum) && !shape.empty()) {
+      converted.push_back(
+          edge_to(widened_in_kernel(checked_cast(operand.number(), rounded), passed), shape));
+    } else {
+      const Scalar number = checked_cast(operand.number(), rounded).cast(passed);
+      converted.emplace_back(
+          number, shape.size(),
+          converted.size() == 1 ? binding_of(op, number, shape) : Binding::parameter);
+    }
+  }
+  if (op == Op::divide && !converted[1].source && shape.product() >= worth_a_constant) {
+    if (const std::optional<Scalar> factor = exact_reciprocal(converted[1].number)) {
+      op = Op::multiply;
+      converted[1].number = *factor;
+    }
+  }
+  ir::Definition definition;  // braces would clear all of it first, with a slow instruction
+  definition.dtype = ir::result_dtype(op, working);
+  definition.op = op;
+  Tensor result = make_map(std::move(definition), shape, std::move(converted));
+  if (working != dtype) {
+    result = with_dtype(std::move(result), ir::result_dtype(op, dtype));
+  }
+  Handle::mark_as_result(result);
+  return result;
 }
 
 }  // namespace
@@ -186,46 +226,11 @@ Tensor apply(Op op, std::span<Operand> operands) {
     operands[1] = checked_exponent(std::move(operands[1]), dtype);
   }
 
-  if (const auto value = shape.empty() ? apply_at_once(op, operands, dtype) : std::nullopt) {
+  if (const auto value = shape.empty() ? apply_to_settled(op, operands) : std::nullopt) {
     return scalar(*value);
   }
 
-  const DType working = working_dtype(op, dtype);
-  std::vector<Edge> converted;
-  converted.reserve(operands.size());
-  for (Operand& operand : operands) {
-    const bool is_condition = converted.size() < conditions;
-    const DType rounded = is_condition ? bool_ : dtype;
-    const DType passed = is_condition ? bool_ : working;
-    if (Tensor* tensor = operand.tensor()) {
-      if (tensor->dtype() != rounded || rounded != passed) {
-        *tensor = with_dtype(with_dtype(std::move(*tensor), rounded), passed);
-      }
-      Edge& edge = converted.emplace_back();
-      edge.strides = broadcast_strides(*tensor, shape);
-      Handle::hand_over(*tensor, edge);
-    } else if (passed != rounded && (op == Op::minimum || op == Op::maximum) && !shape.empty()) {
-      converted.push_back(
-          edge_to(widened_in_kernel(checked_cast(operand.number(), rounded), passed), shape));
-    } else {
-      const Scalar number = checked_cast(operand.number(), rounded).cast(passed);
-      converted.push_back(
-          edge_to(number, shape,
-                  converted.size() == 1 ? binding_of(op, number, shape) : Binding::parameter));
-    }
-  }
-  if (op == Op::divide && !converted[1].source && shape.product() >= worth_a_constant) {
-    if (const std::optional<Scalar> factor = exact_reciprocal(converted[1].number)) {
-      op = Op::multiply;
-      converted[1].number = *factor;
-    }
-  }
-  Tensor result =
-      make_map({.dtype = ir::result_dtype(op, working), .op = op}, shape, std::move(converted));
-  if (working != dtype) {
-    result = with_dtype(std::move(result), ir::result_dtype(op, dtype));
-  }
-  return Handle::as_result(std::move(result));
+  return map_operands(op, operands, dtype, shape);
 }
 
 Tensor apply(Op op, Operand x) {

@@ -3,7 +3,6 @@
 #include <bit>
 #include <map>
 #include <optional>
-#include <string_view>
 #include <unordered_map>
 
 #include "engine/instruments.hpp"
@@ -25,10 +24,18 @@ constexpr int most_variants = 4;
 
 using Words = std::vector<std::int64_t>;
 
+/// Mixes each word with its place, apart from the others, so that no multiplication waits.
 struct HashWords {
   std::size_t operator()(const Words& words) const {
-    return std::hash<std::string_view>()(
-        {reinterpret_cast<const char*>(words.data()), words.size() * sizeof words[0]});
+    constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+    std::uint64_t hash = 0;
+    std::uint64_t salt = 0;
+    for (const std::int64_t word : words) {
+      salt += golden_ratio;
+      const __uint128_t product = __uint128_t{word + salt} * (salt | 1);
+      hash += static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+    }
+    return hash;
   }
 };
 
@@ -204,7 +211,7 @@ void Plan::run(std::uint64_t* frame) const {
   std::optional<runtime::WatchedBy> unwatched;
   Counters& counters = thread_counters();
   counters.kernels += kernel_count_;
-  std::vector<std::pair<int, runtime::Buffer>> live;  // and the last launch to use each
+  runtime::BlockVector<std::pair<int, runtime::Buffer>> live;  // and the last launch to use each
   auto next = program_.temporaries.begin();
   for (int launch = 0; launch < std::ssize(code_); ++launch) {
     for (; next != program_.temporaries.end() && next->first_launch == launch; ++next) {

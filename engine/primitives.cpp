@@ -37,11 +37,9 @@ Tensor join_halves(std::span<Tensor> pieces, int axis) {
                             .boundary = first.shape(axis),
                             .shape = first.shape()};
   definition.shape[axis] += second.shape(axis);
-  const Shape shape = definition.shape;
-  return Handle::whole(
-      make_pending(std::move(definition),
-                   edges(Handle::to_edge(std::move(first)), Handle::to_edge(std::move(second)))),
-      shape);
+  return Handle::whole(make_pending(definition, edges(Handle::to_edge(std::move(first)),
+                                                      Handle::to_edge(std::move(second)))),
+                       definition.shape);
 }
 
 /// The index, which is an error at evaluation unless it lies in [-extent, extent).
@@ -212,7 +210,7 @@ Tensor scan(const ir::SharedReducer& reducer, std::vector<Tensor> operands, int 
   // An axis of one element has no loop to run along, so that element is scanned twice.
   const bool is_single = shape[axis] == 1;
   shape[axis] += is_single ? 1 : 0;
-  std::vector<Edge> reads;
+  Edges reads;
   reads.reserve(operands.size());
   for (Tensor& operand : operands) {
     reads.push_back(edge_to(std::move(operand), shape));
@@ -224,9 +222,9 @@ Tensor scan(const ir::SharedReducer& reducer, std::vector<Tensor> operands, int 
                             .shape = shape,
                             .reducer = reducer};
   reorder_axes(definition, reads, order);
-  Tensor result = transpose(Handle::whole(make_pending(std::move(definition), std::move(reads)),
-                                          ir::permute(shape, order)),
-                            inverse(order));
+  Tensor result = transpose(
+      Handle::whole(make_pending(definition, std::move(reads)), ir::permute(shape, order)),
+      inverse(order));
   return is_single ? copy_of(index_along(std::move(result), axis, slice(_, 1)), reducer->dtype())
                    : result;
 }
@@ -242,13 +240,13 @@ Tensor call(const ir::Routine& routine, DType dtype, const Shape& shape, int red
   if (checked_size(result) == 0) {
     return empty(result, dtype);
   }
-  std::vector<Edge> reads;
+  Edges reads;
   reads.reserve(operands.size());
   for (Operand& operand : operands) {
     reads.push_back(operand.tensor() != nullptr ? edge_to(std::move(*operand.tensor()), shape)
                                                 : edge_to(operand.number(), shape));
   }
-  return Handle::whole(make_pending(std::move(definition), std::move(reads)), result);
+  return Handle::whole(make_pending(definition, std::move(reads)), result);
 }
 
 }  // namespace frit::engine

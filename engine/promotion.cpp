@@ -1,7 +1,5 @@
 #include "engine/promotion.hpp"
 
-#include <optional>
-
 #include "ir/error.hpp"
 
 namespace frit::engine {
@@ -24,22 +22,30 @@ DType default_dtype(Scalar number) {
   return fits(number, int64) ? int64 : uint64;
 }
 
+void Promotion::add_weak(DType alone) {
+  if (category(alone) > category(weak_) || (weak_ == int64 && alone == uint64)) {
+    weak_ = alone;
+  }
+}
+
+DType Promotion::dtype() const {
+  if (strong_ && is_float(*strong_) && is_complex(weak_)) {
+    return promote_types(*strong_, complex64);
+  }
+  return strong_ && category(*strong_) >= category(weak_) ? *strong_ : weak_;
+}
+
 DType common_dtype(std::span<const Operand> operands) {
-  std::optional<DType> strong;
-  DType weak = bool_;
+  Promotion promotion;
   for (const Operand& operand : operands) {
-    if (!operand.is_weak()) {
-      strong = promote_types(strong.value_or(bool_), operand.tensor()->dtype());
-    } else if (const DType alone =
-                   operand.tensor() != nullptr ? complex128 : default_dtype(operand.number());
-               category(alone) > category(weak) || (weak == int64 && alone == uint64)) {
-      weak = alone;
+    const Tensor* tensor = operand.tensor();
+    if (operand.is_weak()) {
+      promotion.add_weak(tensor != nullptr ? complex128 : default_dtype(operand.number()));
+    } else {
+      promotion.add_strong(tensor->dtype());
     }
   }
-  if (strong && is_float(*strong) && is_complex(weak)) {
-    return promote_types(*strong, complex64);
-  }
-  return strong && category(*strong) >= category(weak) ? *strong : weak;
+  return promotion.dtype();
 }
 
 DType computing_dtype(Op op, DType common) {
@@ -73,7 +79,7 @@ DType computing_dtype(Op op, DType common) {
 }
 
 bool fits(Scalar number, DType dtype) {
-  if (!is_integer(number.dtype()) || !is_integer(dtype)) {
+  if (number.dtype() == dtype || !is_integer(number.dtype()) || !is_integer(dtype)) {
     return true;
   }
   const Scalar converted = number.cast(dtype);

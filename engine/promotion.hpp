@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include <frit/op.hpp>
@@ -12,7 +13,20 @@ namespace frit::engine {
 /// What a bare number becomes on its own.
 DType default_dtype(Scalar number);
 
-/// Bare numbers are weak: they count only if they are of a higher kind than every tensor.
+/// The common dtype of operands. Bare numbers are weak: they count only if they are of a higher
+/// kind than every tensor.
+class Promotion {
+public:
+  void add_strong(DType dtype) { strong_ = strong_ ? promote_types(*strong_, dtype) : dtype; }
+  /// Takes the dtype that the number has on its own.
+  void add_weak(DType alone);
+  DType dtype() const;
+
+private:
+  std::optional<DType> strong_;
+  DType weak_ = bool_;
+};
+
 DType common_dtype(std::span<const Operand> operands);
 
 /// The dtype that `op` computes in. Throws if it has no meaning for the common one.

@@ -101,7 +101,7 @@ Tensor Reduction::positions(DType dtype) const {
   return Handle::read_only(Handle::restride(std::move(numbers), shape_, position_strides()));
 }
 
-Tensor Reduction::apply(const ir::SharedReducer& reducer, std::vector<Edge> operands) const {
+Tensor Reduction::apply(const ir::SharedReducer& reducer, Edges operands) const {
   if (shape_.product() == 0) {
     return full(result_shape(), reducer->monoid->start[0], reducer->dtype());
   }
@@ -110,17 +110,19 @@ Tensor Reduction::apply(const ir::SharedReducer& reducer, std::vector<Edge> oper
                             .reduced_axes = axes_.size(),
                             .shape = shape_,
                             .reducer = reducer};
-  if (kept_.empty()) {
-    return Handle::whole(make_pending(std::move(definition), std::move(operands)), result_shape());
+  const Dims kept_strides = ir::permute(operands[0].strides, kept_);
+  const bool is_in_order =
+      kept_.empty() || (kept_.back() == kept_.size() - 1 && is_in_c_order(kept_strides));
+  if (is_in_order) {
+    return Handle::whole(make_pending(definition, std::move(operands)), result_shape());
   }
   const Shape kept_shape = ir::permute(shape_, kept_);
-  const Dims kept_strides = ir::permute(operands[0].strides, kept_);
   const Dims layout = memory_order(kept_shape, std::array{&kept_strides});
   Dims order = ir::permute(kept_, layout);
   std::ranges::copy(axes_, std::back_inserter(order));
   reorder_axes(definition, operands, order);
-  Tensor result = Handle::whole(make_pending(std::move(definition), std::move(operands)),
-                                ir::permute(kept_shape, layout));
+  Tensor result =
+      Handle::whole(make_pending(definition, std::move(operands)), ir::permute(kept_shape, layout));
   result = transpose(std::move(result), inverse(layout));
   return options_.keepdims ? expand_dims(std::move(result), axes_) : std::move(result);
 }

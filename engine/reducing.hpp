@@ -46,7 +46,7 @@ public:
   Tensor positions(DType dtype) const;
 
   /// The operands have the whole shape. With nothing to reduce, the result is the reducer's start.
-  Tensor apply(const ir::SharedReducer& reducer, std::vector<Edge> operands) const;
+  Tensor apply(const ir::SharedReducer& reducer, Edges operands) const;
   /// The elements that `where` selects, and `initial`, cast to `dtype` and combined by `op`. The
   /// result has the accumulating dtype.
   Tensor fold(Op op, Tensor x, DType dtype) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <limits>
 
 #include "ir/error.hpp"
 #include "ir/graph.hpp"
@@ -105,6 +106,17 @@ bool may_overlap_itself(const Shape& shape, const Dims& strides) {
     reach += std::abs(strides[axis]) * (shape[axis] - 1);
   }
   return false;
+}
+
+bool is_in_c_order(const Dims& strides) {
+  std::int64_t outer = std::numeric_limits<std::int64_t>::max();
+  for (const std::int64_t stride : strides) {
+    if (std::abs(stride) > outer) {
+      return false;
+    }
+    outer = stride != 0 ? std::abs(stride) : outer;
+  }
+  return true;
 }
 
 Dims memory_order(const Shape& shape, std::span<const Dims* const> strides) {

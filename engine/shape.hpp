@@ -29,6 +29,9 @@ Dims broadcast_strides(const Tensor& x, const Shape& shape);
 /// Whether two indices might name one element, so that writing to the view has no one meaning.
 bool may_overlap_itself(const Shape& shape, const Dims& strides);
 
+/// Whether no axis moves further than one before it, leaving aside those that stand still.
+bool is_in_c_order(const Dims& strides);
+
 /// The axes from the slowest in memory to the fastest, as far as the strides agree, and otherwise
 /// in C order: NumPy's "K" order.
 Dims memory_order(const Shape& shape, std::span<const Dims* const> strides);

@@ -21,11 +21,11 @@ constexpr std::int64_t longest_plain_copy = 1 << 19;
 
 Tensor::Tensor() : Tensor(empty({0})) {}
 
-Tensor::Tensor(std::shared_ptr<Cell> cell, DType dtype, Shape shape, Dims strides)
+Tensor::Tensor(std::shared_ptr<Cell> cell, const Shape& shape)
     : cell_(std::move(cell)),
-      shape_(std::move(shape)),
-      strides_(std::move(strides)),
-      dtype_(dtype) {}
+      shape_(shape),
+      strides_(ir::c_order_strides(shape)),
+      dtype_(cell_->dtype()) {}
 
 std::int64_t Tensor::shape(int axis) const {
   return shape_[checked_axis("shape", axis, ndim())];

@@ -142,8 +142,7 @@ void protect_readers(const Tensor& target, const Cell* write) {
     io::allow_writes(Handle::address(target));
   }
   const int own_edges = write != nullptr ? 1 : 0;
-  if (target.size() > 0 &&
-      (cell.is_exposed ? has_exposed_readers() : cell.reader_count > own_edges)) {
+  if (target.size() > 0 && cell.may_have_readers(own_edges)) {
     protect(target, write, true);
   }
 }
@@ -180,10 +179,8 @@ void require_assignable(const Tensor& target, const Tensor& values) {
   }
 }
 
-void carry_out(const Tensor& target, ir::Definition definition, std::vector<Edge> operands) {
-  const auto write = std::make_shared<Cell>();
-  write->definition = std::move(definition);
-  write->operands = std::move(operands);
+void carry_out(const Tensor& target, const ir::Definition& definition, Edges operands) {
+  const auto write = make_cell(definition, std::move(operands));
   write->connect();
   protect_readers(target, write.get());
   evaluate_write(*write, target);
@@ -221,10 +218,10 @@ void Tensor::assign(Operand value) const {
 
   // The cast is also what goes to a buffer if the write must be staged.
   Edge staged = edge_to(astype(std::move(source), dtype_), shape_);
-  std::vector<Edge> operands = edges(std::move(staged), edge_to(*this, shape_));
+  Edges operands = edges(std::move(staged), edge_to(*this, shape_));
   ir::Definition definition{.primitive = ir::Primitive::write, .dtype = dtype_, .shape = shape_};
   reorder_axes(definition, operands, memory_order(shape_, std::array{&strides_}));
-  carry_out(*this, std::move(definition), std::move(operands));
+  carry_out(*this, definition, std::move(operands));
 }
 
 void Tensor::operator=(Operand value) && {

@@ -13,7 +13,7 @@ void protect_readers(const Tensor& target, const Cell* write = nullptr);
 void require_assignable(const Tensor& target, const Tensor& values);
 
 /// Carries out a write node, whose last operand is the evaluated target or a part of it.
-void carry_out(const Tensor& target, ir::Definition definition, std::vector<Edge> operands);
+void carry_out(const Tensor& target, const ir::Definition& definition, Edges operands);
 
 /// As NumPy does, a value may have more leading axes than its destination if they have extent 1.
 Tensor fit_to(Tensor value, const Shape& shape);

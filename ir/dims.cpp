@@ -1,16 +1,38 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <bit>
+
 #include <frit/dims.hpp>
 
 namespace frit {
+namespace {
+
+/// Spilled values have room up to the next power of two.
+std::int64_t* copy_with_room(std::span<const std::int64_t> values, unsigned least) {
+  auto* copy = new std::int64_t[std::bit_ceil(least)];
+  std::ranges::copy(values, copy);
+  return copy;
+}
+
+}  // namespace
 
 void Dims::spill(std::int64_t value) {
-  if (spilled_.empty()) {
-    spilled_.assign(held_.begin(), held_.end());
-    held_ = {};
+  if (size_ == capacity || std::has_single_bit<unsigned>(size_)) {
+    std::int64_t* larger = copy_with_room(*this, size_ + 1);
+    release();
+    storage_.spilled = larger;
   }
-  spilled_.push_back(value);
+  storage_.spilled[size_++] = value;
+}
+
+void Dims::copy_spilled() {
+  storage_.spilled = copy_with_room(*this, size_);
+}
+
+void Dims::free_spilled() noexcept {
+  delete[] storage_.spilled;
 }
 
 std::string to_string(const Dims& dims) {

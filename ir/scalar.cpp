@@ -59,10 +59,7 @@ void Scalar::write(void* address) const {
   std::memcpy(address, &bits_, itemsize(dtype_));
 }
 
-Scalar Scalar::cast(DType to) const {
-  if (to == dtype_) {
-    return *this;
-  }
+Scalar Scalar::converted(DType to) const {
   return with_element_type(dtype_, [&](auto from) {
     std::memcpy(static_cast<void*>(&from), &bits_, sizeof from);
     return with_element_type(to, [&]<class To>(To) { return Scalar(convert<To>(from)); });

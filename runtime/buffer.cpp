@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
 #include <mutex>
 #include <vector>
 
 #include "runtime/host.hpp"
+#include "runtime/small_blocks.hpp"
 
 namespace frit::runtime {
 namespace {
@@ -106,7 +106,7 @@ Recycler& recycler() {
 }  // namespace
 
 Buffer::Buffer(std::int64_t bytes) : size_(bytes) {
-  block_ = bytes < least_mapped_bytes ? std::malloc(bytes + alignment)
+  block_ = bytes < least_mapped_bytes ? allocate_block(bytes + alignment)
                                       : recycler().take(block_bytes(bytes));
   if (block_ == nullptr) {
     throw OutOfMemory(bytes);
@@ -116,7 +116,7 @@ Buffer::Buffer(std::int64_t bytes) : size_(bytes) {
 
 void Buffer::release() noexcept {
   if (size_ < least_mapped_bytes) {
-    std::free(block_);
+    free_block(block_, size_ + alignment);
   } else {
     recycler().give(block_, block_bytes(size_));
   }

@@ -159,7 +159,8 @@ public:
 private:
   friend struct engine::Handle;
 
-  Tensor(std::shared_ptr<engine::Cell> cell, DType dtype, Shape shape, Dims strides);
+  /// The whole of a cell, in C order.
+  Tensor(std::shared_ptr<engine::Cell> cell, const Shape& shape);
   void require_dtype(DType wanted) const;
   void require_rank(int wanted) const;
   Tensor dense_as(DType wanted) const;
@@ -179,7 +180,8 @@ Tensor index(Tensor x, std::span<const Index> indices);
 /// A tensor or a bare number. A bare number is weak: `x * 2.5` keeps a float32 `x` in float32.
 class Operand {
 public:
-  Operand(Tensor tensor) : value_(std::move(tensor)) {}
+  Operand(const Tensor& tensor) : value_(tensor) {}
+  Operand(Tensor&& tensor) : value_(std::move(tensor)) {}
   Operand(Scalar number) : value_(number) {}
   template <RealElement T>
   Operand(T number) : value_(Scalar(number)) {}

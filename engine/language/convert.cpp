@@ -16,6 +16,7 @@
 #include "engine/language/library.hpp"
 #include "engine/language/numbers.hpp"
 #include "engine/language/quantized.hpp"
+#include "engine/language/scalars.hpp"
 #include "engine/language/tables.hpp"
 #include "engine/language/text.hpp"
 #include "ir/error.hpp"
@@ -48,6 +49,15 @@ bool holds_floats(const Value& value) {
   const Tensor* tensor = value.get<Tensor>();
   return tensor != nullptr ? is_inexact(tensor->dtype())
                            : value.is<double>() || value.is<Complex>();
+}
+
+// The operands are made in place, since moving a tensor is a good part of a small call's time.
+Value apply_to_tensors(Op op, std::same_as<Value> auto&... values) {
+  if (op == Op::divide || (holds_floats(values) || ...)) {
+    (round_if_huge(values), ...);
+  }
+  std::array operands{to<Operand>(std::move(values))...};
+  return frit::apply(op, operands);
 }
 
 bool is_list_like(const Value& value) {
@@ -236,20 +246,20 @@ Tensor to_array(Value value, std::optional<DType> dtype) {
   return asarray(to_operand_for(dtype.value_or(int64), std::move(value)), dtype);
 }
 
-Tensor apply_to_values(Op op, std::span<Value> values) {
-  if (op == Op::divide || std::ranges::any_of(values, holds_floats)) {
-    std::ranges::for_each(values, round_if_huge);
+Value apply_to_values(Op op, std::span<Value> values) {
+  if (const std::optional<Scalar> result = apply_to_scalars(op, values)) {
+    return Value(*result);
   }
-  // The operands are made in place, since moving a tensor is a good part of a small call's time.
-  const auto apply_at = [&](auto... places) {
-    std::array operands{to<Operand>(std::move(values[places]))...};
-    return frit::apply(op, operands);
-  };
   switch (values.size()) {
-    case 1: return apply_at(0);
-    case 2: return apply_at(0, 1);
-    default: return apply_at(0, 1, 2);
+    case 1: return apply_to_tensors(op, values[0]);
+    case 2: return apply_to_tensors(op, values[0], values[1]);
+    default: return apply_to_tensors(op, values[0], values[1], values[2]);
   }
+}
+
+Value apply_to_values(Op op, Value& a, Value& b) {
+  const std::optional<Scalar> result = apply_to_scalars(op, a, b);
+  return result ? Value(*result) : apply_to_tensors(op, a, b);
 }
 
 // NOLINTBEGIN(performance-unnecessary-value-param): all share the template's signature
@@ -261,7 +271,7 @@ Tensor to(Value value) {
 template <>
 Operand to(Value value) {
   if (value.is<Tensor>()) {
-    return std::move(value).take<Tensor>();
+    return std::move(value).take<Tensor, Operand>();
   }
   if (is_number(value)) {
     return to<Scalar>(std::move(value));
@@ -283,6 +293,9 @@ Operand to(Value value) {
 
 template <>
 Scalar to(Value value) {
+  if (const Scalar* number = value.get<Scalar>()) {
+    return *number;
+  }
   if (const double* real = value.get<double>()) {
     return *real;
   }
@@ -335,6 +348,9 @@ template <>
 bool to(Value value) {
   if (const bool* flag = value.get<bool>()) {
     return *flag;
+  }
+  if (const Scalar* number = value.get<Scalar>()) {
+    return number->as<bool>();
   }
   if (const std::optional<Complex> number = complex_number(value)) {
     return *number != Complex{};

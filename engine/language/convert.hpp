@@ -76,7 +76,8 @@ Operand to_operand_for(DType dtype, Value value);
 Tensor to_array(Value value, std::optional<DType> dtype);
 
 /// Applies an elementwise function, taking the values.
-Tensor apply_to_values(Op op, std::span<Value> values);
+Value apply_to_values(Op op, std::span<Value> values);
+Value apply_to_values(Op op, Value& a, Value& b);
 
 [[noreturn]] void refuse_word(std::string_view parameter, const std::string& word,
                               std::span<const std::string_view> known);

@@ -147,9 +147,11 @@ void Library::add(std::initializer_list<Row> rows) {
 }
 
 void Library::add_constant(std::string_view name, Value value) {
-  if (!entries_.emplace(name, std::move(value)).second) {
+  const auto [entry, is_new] = entries_.emplace(name, std::move(value));
+  if (!is_new) {
     fail("the library has two entries named {}", name);
   }
+  index_.emplace(entry->first, &entry->second);
   topics_.back().names.emplace_back(name);
 }
 
@@ -158,8 +160,8 @@ void Library::add_alias(std::string_view name, std::string_view original) {
 }
 
 const Value* Library::find(std::string_view name) const {
-  const auto found = entries_.find(name);
-  return found != entries_.end() ? &found->second : nullptr;
+  const auto found = index_.find(name);
+  return found != index_.end() ? found->second : nullptr;
 }
 
 const Value* Library::find_bare(const std::string& name) const {

@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "engine/language/binding.hpp"
@@ -79,6 +80,7 @@ private:
   Library();
 
   std::map<std::string, Value, std::less<>> entries_;
+  std::unordered_map<std::string_view, const Value*> index_;  // of the entries, to find one quickly
   std::vector<Topic> topics_;
 };
 

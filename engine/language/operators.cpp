@@ -1,7 +1,6 @@
 #include "engine/language/operators.hpp"
 
 #include <algorithm>
-#include <array>
 #include <iterator>
 
 #include <frit/creation.hpp>
@@ -16,6 +15,7 @@
 #include "engine/language/library.hpp"
 #include "engine/language/numbers.hpp"
 #include "engine/language/quantized.hpp"
+#include "engine/language/scalars.hpp"
 #include "engine/language/symbols.hpp"
 #include "engine/language/tables.hpp"
 #include "engine/language/templates.hpp"
@@ -36,21 +36,18 @@ bool is_elementwise(const Value& a, const Value& b) {
   return (is_array(a) && is_array_like(b)) || (is_array(b) && is_array_like(a));
 }
 
-Value elementwise(Op op, Value a, Value b) {
-  std::array operands{std::move(a), std::move(b)};
-  return apply_to_values(op, operands);
-}
-
 bool is_joinable(const Value& value) {
   return value.is<Sequence>() || value.is<std::string>();
 }
 
 // `[0] * n` repeats the list even if n is a NumPy integer.
 bool is_repetition(const Value& items, const Value& count) {
+  if (!is_joinable(items)) {
+    return false;
+  }
   const Tensor* tensor = count.get<Tensor>();
-  return is_joinable(items) &&
-         (tensor != nullptr ? tensor->is_scalar() && is_integer(tensor->dtype())
-                            : whole_number(count).has_value());
+  return tensor != nullptr ? tensor->is_scalar() && is_integer(tensor->dtype())
+                           : whole_number(count).has_value();
 }
 
 template <class Container>
@@ -148,7 +145,7 @@ Value compare_nested(Op op, Value a, Value b, int nesting) {
     return compare_text(op, a, b);
   }
   if (is_elementwise(a, b)) {
-    return elementwise(op, std::move(a), std::move(b));
+    return apply_to_values(op, a, b);
   }
   if (is_joinable(a) && a.type_name() == b.type_name()) {
     if (a.is<std::string>()) {
@@ -166,6 +163,29 @@ Value compare_nested(Op op, Value a, Value b, int nesting) {
   return are_equal(a, b, nesting) == (op == Op::equal);
 }
 
+/// Takes the operands.
+Value combine(Op op, Value& a, Value& b) {
+  if (is_number(a) && is_number(b)) {
+    return number_binary(op, a, b);
+  }
+  if (op == Op::multiply && (is_repetition(a, b) || is_repetition(b, a))) {
+    return is_joinable(a) ? repeat(a, b) : repeat(b, a);
+  }
+  if (is_elementwise(a, b)) {
+    return apply_to_values(op, a, b);
+  }
+  if (const auto x = complex_number(a), y = complex_number(b); x && y) {
+    return complex_binary(op, *x, *y);
+  }
+  if (op == Op::remainder && a.is<std::string>()) {
+    return fill_percents(*a.get<std::string>(), b);
+  }
+  if (op == Op::add && is_joinable(a) && a.type_name() == b.type_name()) {
+    return join(std::move(a), std::move(b));
+  }
+  refuse_operands(op, a, b);
+}
+
 }  // namespace
 
 Value unary(Op op, Value x) {
@@ -178,29 +198,11 @@ Value unary(Op op, Value x) {
   if (!is_array(x)) {
     fail("unary {} does not apply to {}", symbol_of(op), x.type_name());
   }
-  return apply(op, to<Tensor>(std::move(x)));
+  return apply_to_values(op, {&x, 1});
 }
 
 Value binary(Op op, Value a, Value b) {
-  if (is_number(a) && is_number(b)) {
-    return number_binary(op, a, b);
-  }
-  if (const auto x = complex_number(a), y = complex_number(b); x && y) {
-    return complex_binary(op, *x, *y);
-  }
-  if (op == Op::multiply && (is_repetition(a, b) || is_repetition(b, a))) {
-    return is_joinable(a) ? repeat(a, b) : repeat(b, a);
-  }
-  if (op == Op::remainder && a.is<std::string>()) {
-    return fill_percents(*a.get<std::string>(), b);
-  }
-  if (is_elementwise(a, b)) {
-    return elementwise(op, std::move(a), std::move(b));
-  }
-  if (op == Op::add && is_joinable(a) && a.type_name() == b.type_name()) {
-    return join(std::move(a), std::move(b));
-  }
-  refuse_operands(op, a, b);
+  return combine(op, a, b);
 }
 
 Value compare(Op op, Value a, Value b) {
@@ -231,6 +233,10 @@ bool contains(const Value& container, const Value& item) {
 }
 
 Value updated(Op op, Value target, Value value) {
+  if (const auto result =
+          target.is<Tensor>() ? apply_to_scalars(op, target, value) : std::nullopt) {
+    return Value(*result);
+  }
   if (Tensor* tensor = target.get<Tensor>()) {
     Operand operand = to_operand_for(tensor->dtype(), std::move(value));
     if (tensor->is_scalar()) {
@@ -253,7 +259,7 @@ Value updated(Op op, Value target, Value value) {
 
 Value binary(std::optional<Op> op, Value a, Value b) {
   if (op) {
-    return binary(*op, std::move(a), std::move(b));
+    return combine(*op, a, b);
   }
   if (!is_elementwise(a, b)) {
     fail("@ does not apply to {} and {}", a.type_name(), b.type_name());

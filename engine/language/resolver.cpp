@@ -5,6 +5,8 @@
 #include <optional>
 #include <unordered_map>
 
+#include "engine/language/constants.hpp"
+
 namespace frit::language {
 namespace {
 
@@ -140,6 +142,21 @@ private:
     targets_.resize(outer_count);
   }
 
+  void visit(Subscript& node) {
+    fold_constants(*node.key);
+    visit_all(node.container, node.key);
+  }
+
+  void visit(Call& node) {
+    for (Expression& argument : node.positional) {
+      fold_constants(argument);
+    }
+    for (Call::Keyword& keyword : node.keywords) {
+      fold_constants(*keyword.value);
+    }
+    visit_all(node.callee, node.positional, node.keywords);
+  }
+
   // The rest only lead to their children.
   template <class... Parts>
   void visit_all(Parts&... parts) {
@@ -177,9 +194,7 @@ private:
   void visit(Formatted::Part& part) { visit_all(part.value, part.spec); }
   void visit(Starred& node) { visit(node.operand); }
   void visit(Bounds& node) { visit_all(node.start, node.stop, node.step); }
-  void visit(Subscript& node) { visit_all(node.container, node.key); }
   void visit(Attribute& node) { visit(node.object); }
-  void visit(Call& node) { visit_all(node.callee, node.positional, node.keywords); }
   void visit(Call::Keyword& keyword) { visit(keyword.value); }
   void visit(Assign& node) { visit_all(node.targets, node.value); }
   void visit(Update& node) { visit_all(node.target, node.value); }

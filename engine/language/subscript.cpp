@@ -11,6 +11,7 @@
 #include "engine/language/dict.hpp"
 #include "engine/language/iteration.hpp"
 #include "engine/language/numbers.hpp"
+#include "engine/language/scalars.hpp"
 #include "engine/language/tables.hpp"
 #include "ir/error.hpp"
 
@@ -19,6 +20,9 @@ namespace {
 
 /// Whether it is a number that is neither a bool, which is a mask, nor a 0-d array.
 bool is_position(const Value& key) {
+  if (const Scalar* number = key.get<Scalar>()) {
+    return number->dtype() != bool_;
+  }
   const Tensor* tensor = key.get<Tensor>();
   return tensor != nullptr ? tensor->is_scalar() && tensor->dtype() != bool_
                            : is_number(key) && !key.is<bool>();
@@ -32,7 +36,7 @@ std::span<const Value> parts_of(const Value& key) {
 }
 
 bool is_index_array(const Value& part) {
-  return !part.is<Integer>() && is_array_like(part) && !is_position(part);
+  return !part.is<Integer>() && !part.is<Slice>() && is_array_like(part) && !is_position(part);
 }
 
 Index basic_index(const Value& part) {
@@ -61,15 +65,18 @@ std::vector<Key> tensor_keys(Value key) {
 }
 
 /// Of a key without index arrays.
-std::vector<Index> basic_indices(const Value& key) {
+runtime::BlockVector<Index> basic_indices(const Value& key) {
   const std::span parts = parts_of(key);
-  std::vector<Index> indices;
+  runtime::BlockVector<Index> indices;
   indices.reserve(parts.size());
   std::ranges::transform(parts, std::back_inserter(indices), basic_index);
   return indices;
 }
 
-Value tensor_item(Value container, Value key) {
+Value tensor_item(Value& container, Value& key) {
+  if (const std::optional<Scalar> element = get_element(*container.get<Tensor>(), parts_of(key))) {
+    return Value(*element);
+  }
   if (is_selection(container, key)) {
     return Tensor(selection_of(std::move(container).take<Tensor>(), std::move(key)));
   }
@@ -177,7 +184,7 @@ Slice slice_of(Value start, Value stop, Value step) {
 
 Value get_item(Value container, Value key) {
   if (container.is<Tensor>()) {
-    return tensor_item(std::move(container), std::move(key));
+    return tensor_item(container, key);
   }
   if (const Sequence* sequence = container.get<Sequence>()) {
     return sequence_item(*sequence, key);
@@ -212,6 +219,9 @@ Value get_item(Value container, Value key) {
 
 void set_item(const Value& container, Value key, Value value) {
   if (const Tensor* tensor = container.get<Tensor>()) {
+    if (set_element(*tensor, parts_of(key), value)) {
+      return;
+    }
     if (tensor->is_scalar()) {
       fail("a scalar cannot be assigned into; array(x) makes a copy that can");
     }
@@ -252,7 +262,7 @@ Selection selection_of(Tensor tensor, Value key) {
 }
 
 bool is_view_into(const Value& item, const Value& container) {
-  return container.is<Tensor>() && !item.get<Tensor>()->is_scalar();
+  return container.is<Tensor>() && !item.is<Scalar>() && !item.get<Tensor>()->is_scalar();
 }
 
 }  // namespace frit::language

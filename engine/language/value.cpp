@@ -1,8 +1,10 @@
 #include "engine/language/value.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
+#include <frit/creation.hpp>
 #include <frit/table.hpp>
 
 #include "engine/language/limits.hpp"
@@ -22,6 +24,7 @@ struct Value::TypeName {
   std::string_view operator()(Range) const { return "range"; }
   std::string_view operator()(Slice) const { return "slice"; }
   std::string_view operator()(Ellipsis) const { return "ellipsis"; }
+  std::string_view operator()(Scalar) const { return "ndarray"; }
   std::string_view operator()(Shared<std::string>) const { return "str"; }
   std::string_view operator()(Shared<Tensor>) const { return "ndarray"; }
   std::string_view operator()(Shared<Sequence>) const {
@@ -49,6 +52,17 @@ std::int64_t Range::size() const {
                                                        std::numeric_limits<std::int64_t>::max()));
 }
 
+// A NaN is found in a list only by its identity, which takes a tensor.
+Value::Value(Scalar number) : held_(number) {
+  if (is_float(number.dtype()) && std::isnan(number.as<double>())) {
+    *this = scalar(number);
+  }
+}
+
+void Value::make_tensor() const {
+  shared_ = runtime::share_block<Tensor>(scalar(std::get<Scalar>(held_)));
+}
+
 bool Value::is_identical(const Value& other) const {
   const auto equals_other = [&]<class T>(const T& held) {
     if constexpr (std::equality_comparable<T>) {
@@ -57,7 +71,7 @@ bool Value::is_identical(const Value& other) const {
       return std::is_empty_v<T>;
     }
   };
-  return held_.index() == other.held_.index() && shared_ == other.shared_ &&
+  return held_.index() == other.held_.index() && (is<Scalar>() || shared_ == other.shared_) &&
          std::visit(equals_other, held_);
 }
 

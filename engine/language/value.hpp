@@ -13,6 +13,8 @@
 
 #include <frit/tensor.hpp>
 
+#include "runtime/small_blocks.hpp"
+
 namespace frit {
 class Table;
 class TextColumn;
@@ -60,6 +62,9 @@ struct Sequence;
 struct SharedVariable;
 
 /// Anything that a variable can hold. Copies share what they refer to, as in Python.
+///
+/// One of NumPy's scalars may be held as a `Scalar`. It is a `Tensor` all the same, and one is made
+/// when it is first asked for.
 class Value {
   template <class T>
   static constexpr bool is_inline =
@@ -76,32 +81,45 @@ public:
   Value(int number) : Value(Integer{number}) {}
   Value(std::int64_t number) : Value(Integer{number}) {}
   Value(std::string text) : Value(std::make_shared<std::string>(std::move(text))) {}
-  Value(Tensor tensor) : Value(std::make_shared<Tensor>(std::move(tensor))) {}
+  Value(const Tensor& tensor) : Value(runtime::share_block<Tensor>(tensor)) {}
+  Value(Tensor&& tensor) : Value(runtime::share_block<Tensor>(std::move(tensor))) {}
+  explicit Value(Scalar number);
   template <class T>
   Value(std::shared_ptr<T> held) : held_(Shared<T>{}), shared_(std::move(held)) {}
 
   /// Null if it holds something else.
   template <class T>
   auto* get() const {
-    if constexpr (is_inline<T>) {
+    if constexpr (is_inline<T> || std::same_as<T, Scalar>) {
       return std::get_if<T>(&held_);
     } else {
-      return std::holds_alternative<Shared<T>>(held_) ? static_cast<T*>(shared_.get()) : nullptr;
+      if (std::same_as<T, Tensor> && is<Scalar>() && !shared_) {
+        make_tensor();
+      }
+      return is<T>() ? static_cast<T*>(shared_.get()) : nullptr;
     }
   }
 
   template <class T>
   bool is() const {
-    return get<T>() != nullptr;
+    if constexpr (is_inline<T> || std::same_as<T, Scalar>) {
+      return std::holds_alternative<T>(held_);
+    } else {
+      return (std::holds_alternative<Shared<T>>(held_) && shared_ != nullptr) ||
+             (std::same_as<T, Tensor> && std::holds_alternative<Scalar>(held_));
+    }
   }
 
   /// What it holds, moved out if nothing else refers to it, so that no handle lingers here.
-  template <class T>
-  T take() && {
-    std::get<Shared<T>>(std::exchange(held_, Unbound{}));
+  template <class T, class Result = T>
+  Result take() && {
+    T* held = get<T>();
+    if (held == nullptr) {
+      throw std::bad_variant_access();
+    }
+    held_ = Unbound{};
     const std::shared_ptr<void> shared = std::move(shared_);
-    T& held = *static_cast<T*>(shared.get());
-    return shared.use_count() == 1 ? T(std::move(held)) : T(held);
+    return shared.use_count() == 1 ? Result(std::move(*held)) : Result(*held);
   }
 
   /// Python's `is`.
@@ -115,15 +133,17 @@ private:
   struct Shared {};
   struct TypeName;
 
-  std::variant<Unbound, None, bool, Integer, double, Complex, DType, Range, Slice, Ellipsis,
+  void make_tensor() const;
+
+  std::variant<Unbound, None, bool, Integer, double, Complex, DType, Range, Slice, Ellipsis, Scalar,
                Shared<std::string>, Shared<Tensor>, Shared<Sequence>, Shared<Iterator>,
                Shared<Record>, Shared<Module>, Shared<Builtin>, Shared<Closure>, Shared<Method>,
                Shared<SharedVariable>, Shared<Dict>, Shared<Table>, Shared<TextColumn>>
       held_;
-  std::shared_ptr<void> shared_;
+  mutable std::shared_ptr<void> shared_;
 };
 
-using Values = std::vector<Value>;
+using Values = runtime::BlockVector<Value>;
 
 /// Values inside another value. A chain of any length is destroyed in bounded stack.
 struct Contents : Values {
@@ -168,7 +188,7 @@ struct SharedVariable {
 
 template <class T>
 Value share(T held) {
-  return std::make_shared<T>(std::move(held));
+  return runtime::share_block<T>(std::move(held));
 }
 
 Value sequence_of(Values items, bool is_tuple);

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace frit {
@@ -30,6 +31,24 @@ public:
     (push_back(static_cast<std::int64_t>(values)), ...);
   }
 
+  Dims(const Dims& other) : size_(other.size_), storage_(other.storage_) {
+    if (is_spilled()) {
+      copy_spilled();
+    }
+  }
+  Dims(Dims&& other) noexcept : size_(other.size_), storage_(other.storage_) { other.disown(); }
+  Dims& operator=(const Dims& other) { return *this = Dims(other); }
+  Dims& operator=(Dims&& other) noexcept {
+    if (this != &other) {
+      release();
+      size_ = other.size_;
+      storage_ = other.storage_;
+      other.disown();
+    }
+    return *this;
+  }
+  ~Dims() { release(); }
+
   static Dims filled(int count, std::int64_t value) {
     Dims dims;
     while (dims.size() < count) {
@@ -38,10 +57,12 @@ public:
     return dims;
   }
 
-  int size() const { return spilled_.empty() ? held_count_ : static_cast<int>(spilled_.size()); }
-  bool empty() const { return size() == 0; }
-  std::int64_t* begin() { return spilled_.empty() ? held_.data() : spilled_.data(); }
-  const std::int64_t* begin() const { return spilled_.empty() ? held_.data() : spilled_.data(); }
+  int size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+  std::int64_t* begin() { return is_spilled() ? storage_.spilled : storage_.held.data(); }
+  const std::int64_t* begin() const {
+    return is_spilled() ? storage_.spilled : storage_.held.data();
+  }
   std::int64_t* end() { return begin() + size(); }
   const std::int64_t* end() const { return begin() + size(); }
   std::int64_t& operator[](std::ptrdiff_t axis) { return begin()[axis]; }
@@ -50,8 +71,8 @@ public:
   std::int64_t back() const { return end()[-1]; }
 
   void push_back(std::int64_t value) {
-    if (held_count_ < capacity) {
-      held_[held_count_++] = value;
+    if (size_ < capacity) {
+      storage_.held[size_++] = value;
     } else {
       spill(value);
     }
@@ -65,16 +86,36 @@ public:
     return result;
   }
 
-  bool operator==(const Dims&) const = default;
+  bool operator==(const Dims& other) const {
+    bool is_equal = size_ == other.size_;
+    for (int axis = 0; is_equal && axis < size_; ++axis) {
+      is_equal = (*this)[axis] == other[axis];
+    }
+    return is_equal;
+  }
 
 private:
   static constexpr int capacity = 5;
 
-  void spill(std::int64_t value);
+  // Tensors and edges are moved many times for each operation, so this is kept to 48 bytes.
+  union Storage {
+    std::array<std::int64_t, capacity> held{};
+    std::int64_t* spilled;  // every value, once there are more than `capacity`
+  };
 
-  int held_count_ = 0;
-  std::array<std::int64_t, capacity> held_{};
-  std::vector<std::int64_t> spilled_;  // every value, once there are more than `capacity`
+  bool is_spilled() const { return size_ > capacity; }
+  void spill(std::int64_t value);
+  void copy_spilled();
+  void free_spilled() noexcept;
+  void release() noexcept {
+    if (is_spilled()) [[unlikely]] {
+      free_spilled();
+    }
+  }
+  void disown() noexcept { size_ = is_spilled() ? 0 : size_; }
+
+  int size_ = 0;
+  Storage storage_;
 };
 
 using Shape = Dims;

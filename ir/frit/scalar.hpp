@@ -26,19 +26,21 @@ public:
   std::uint64_t bits() const { return bits_; }
 
   /// Converts as `astype` does: integers wrap, and floats saturate, with NaN as 0.
-  Scalar cast(DType to) const;
+  Scalar cast(DType to) const { return to == dtype_ ? *this : converted(to); }
 
   template <RealElement T>
   T as() const {
-    const std::uint64_t converted = cast(dtype_of<T>).bits_;
+    const std::uint64_t element = cast(dtype_of<T>).bits_;
     T value;
-    std::memcpy(static_cast<void*>(&value), &converted, sizeof value);
+    std::memcpy(static_cast<void*>(&value), &element, sizeof value);
     return value;
   }
 
   auto operator<=>(const Scalar&) const = default;
 
 private:
+  Scalar converted(DType to) const;
+
   DType dtype_ = float64;
   std::uint64_t bits_ = 0;
 };

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "runtime/buffer.hpp"
+#include "runtime/small_blocks.hpp"
 #include "runtime/thread_pool.hpp"
 #include "support.hpp"
 
@@ -121,6 +122,26 @@ TEST_CASE("buffers are aligned, and writable to their ends") {
     CHECK(buffer.size() == bytes);
     CHECK(reinterpret_cast<std::uintptr_t>(buffer.data()) % Buffer::alignment == 0);
     std::fill_n(buffer.data(), bytes, std::byte{1});
+  }
+}
+
+TEST_CASE("small blocks never overlap, whichever thread frees them") {
+  const auto make = [] {
+    std::vector<BlockVector<char>> blocks;
+    for (std::size_t number = 0; number < 6000; ++number) {
+      blocks.emplace_back(number % (largest_small_block + 9), static_cast<char>(number));
+    }
+    return blocks;
+  };
+  std::vector<BlockVector<char>> blocks;
+  std::thread([&] { blocks = make(); }).join();
+  std::thread([&] { blocks = make(); }).join();
+  for (int round = 0; round < 3; ++round) {
+    blocks = make();
+  }
+  for (std::size_t number = 0; number < blocks.size(); ++number) {
+    REQUIRE(std::ranges::count(blocks[number], static_cast<char>(number)) ==
+            std::ssize(blocks[number]));
   }
 }
 

@@ -60,7 +60,11 @@ Value call_op(const OpInfo& row, Invocation& call) {
       operand = cast_within_kind(std::move(operand), *dtype);
     }
   }
-  Tensor result = apply_to_values(row.op, operands);
+  Value applied = apply_to_values(row.op, operands);
+  if (!dtype && out.is<None>() && mask.is_identical(true)) {
+    return applied;
+  }
+  auto result = std::move(applied).take<Tensor>();
   if (dtype && result.dtype() != *dtype) {
     fail("{} cannot give a result of {}", row.name, name(*dtype));
   }

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <utility>
+#include <vector>
+
+// Building an expression allocates a few small blocks for each operation, and evaluating it frees
+// them all at once, which is more than malloc keeps at hand. So each thread lists those it frees.
+
+namespace frit::runtime {
+
+/// Larger blocks come straight from `operator new`.
+inline constexpr std::size_t largest_small_block = 512;
+
+/// Aligned as `operator new` aligns. Any thread may free it, giving the same size.
+void* allocate_block(std::size_t bytes);
+void free_block(void* block, std::size_t bytes) noexcept;
+
+template <class T>
+struct BlockAllocator {
+  using value_type = T;
+
+  BlockAllocator() = default;
+  template <class Other>
+  BlockAllocator(BlockAllocator<Other> /*other*/) {}
+
+  // NOLINTBEGIN(bugprone-sizeof-expression): T may be a pointer
+  T* allocate(std::size_t count) { return static_cast<T*>(allocate_block(count * sizeof(T))); }
+  void deallocate(T* block, std::size_t count) noexcept { free_block(block, count * sizeof(T)); }
+  // NOLINTEND(bugprone-sizeof-expression)
+
+  bool operator==(const BlockAllocator&) const = default;
+};
+
+template <class T>
+using BlockVector = std::vector<T, BlockAllocator<T>>;
+
+/// `std::make_shared` in such a block.
+template <class T, class... Arguments>
+std::shared_ptr<T> share_block(Arguments&&... arguments) {
+  return std::allocate_shared<T>(BlockAllocator<T>(), std::forward<Arguments>(arguments)...);
+}
+
+}  // namespace frit::runtime
