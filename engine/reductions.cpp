@@ -4,6 +4,7 @@
 #include <frit/folds.hpp>
 #include <frit/reductions.hpp>
 
+#include "engine/best_search.hpp"
 #include "engine/build.hpp"
 #include "engine/reducing.hpp"
 #include "engine/shape.hpp"
@@ -103,6 +104,9 @@ Tensor position_of_best(std::string_view function, Op beats, Tensor x, const Axe
   reduction.require_elements();
   if (can_search(x, reduction)) {
     return search(x, reduction, {.wanted = beats == Op::greater, .if_absent = std::int64_t{0}});
+  }
+  if (can_search_best(x, reduction)) {
+    return search_best(x, reduction, beats == Op::less);
   }
   const DType working = accumulating_dtype(x.dtype());
   // Positions as wide as the values fill their vectors alike.

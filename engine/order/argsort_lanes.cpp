@@ -8,8 +8,9 @@
 #include <frit/reductions.hpp>
 
 #include "engine/build.hpp"
-#include "engine/order/each_cpu.hpp"
+#include "engine/each_cpu.hpp"
 #include "engine/order/lanes.hpp"
+#include "engine/order/network.hpp"
 #include "engine/order/vqsort.hpp"
 #include "engine/primitives.hpp"
 #include "engine/tasks.hpp"

@@ -11,8 +11,6 @@
 namespace frit::engine {
 
 inline constexpr std::int64_t keys_per_task = 1 << 13;
-/// Lanes up to this long are sorted side by side. A batch fits the first-level cache.
-inline constexpr int longest_network = 512;
 
 /// The places in a lane from `first` to `last`, inclusive.
 struct Places {

@@ -9,6 +9,7 @@
 #include <frit/watch.hpp>
 
 #include "engine/order/lanes.hpp"
+#include "engine/order/network.hpp"
 #include "engine/order/split.hpp"
 #include "engine/order/vqsort.hpp"
 #include "engine/primitives.hpp"
@@ -20,7 +21,6 @@
 namespace frit::engine {
 namespace {
 
-constexpr std::int64_t longest_sorted_whole = 256;  // of lanes, which are sorted side by side
 constexpr std::int64_t short_enough_to_sort = 128;
 
 /// A key that, going by a sample, cuts off as much as it can beside the places from `first` to
@@ -108,7 +108,7 @@ constexpr ir::Routine selecting{"select", select_each<Key>};
 Tensor select_lanes(Tensor keys, std::optional<Places> wanted) {
   const DType dtype = keys.dtype();
   const Shape shape = keys.shape();
-  if (!wanted || shape.back() <= longest_sorted_whole ||
+  if (!wanted || shape.back() <= longest_network ||
       wanted->last - wanted->first > shape.back() / 2) {
     return sort_lanes(std::move(keys));
   }

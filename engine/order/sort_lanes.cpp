@@ -1,6 +1,4 @@
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <random>
 #include <vector>
 
@@ -9,8 +7,8 @@
 
 #include "engine/build.hpp"
 #include "engine/order/counting.hpp"
-#include "engine/order/each_cpu.hpp"
 #include "engine/order/lanes.hpp"
+#include "engine/order/network.hpp"
 #include "engine/order/split.hpp"
 #include "engine/order/vqsort.hpp"
 #include "engine/primitives.hpp"
@@ -19,66 +17,6 @@
 
 namespace frit::engine {
 namespace {
-
-/// Sorts short lanes side by side, one in each element of a vector. A call of vqsort costs as much
-/// as sorting two hundred keys, which would be most of the time for them.
-template <class Key>
-class Network {
-public:
-  static constexpr int width = 64 / sizeof(Key);
-
-  /// Batcher's merge exchange: Knuth's algorithm 5.2.2M, which takes any length.
-  explicit Network(int length) : length_(length) {
-    const int top = std::bit_ceil<unsigned>(length) / 2;
-    for (int bit = top; bit > 0; bit /= 2) {
-      add_round(bit, bit, 0);
-      for (int span = top; span > bit; span /= 2) {
-        add_round(span - bit, bit, bit);
-      }
-    }
-  }
-
-  /// Sorts up to `width` lanes.
-  FRIT_FOR_EACH_CPU void sort(const Key* keys, Key* sorted, int lanes) const {
-    alignas(64) std::array<Row, longest_network> rows;
-    const int length = length_;
-    for (int lane = 0; lane < width; ++lane) {
-      const Key* source = keys + std::ptrdiff_t{std::min(lane, lanes - 1)} * length;
-      for (int place = 0; place < length; ++place) {
-        rows[place][lane] = source[place];
-      }
-    }
-    for (const auto& [low, high] : exchanges_) {
-      Row least;
-      Row greatest;
-      for (int lane = 0; lane < width; ++lane) {
-        least[lane] = std::min(rows[low][lane], rows[high][lane]);
-        greatest[lane] = std::max(rows[low][lane], rows[high][lane]);
-      }
-      rows[low] = least;
-      rows[high] = greatest;
-    }
-    for (int lane = 0; lane < lanes; ++lane) {
-      for (int place = 0; place < length; ++place) {
-        *sorted++ = rows[place][lane];
-      }
-    }
-  }
-
-private:
-  using Row = std::array<Key, width>;
-
-  void add_round(int distance, int bit, int wanted) {
-    for (int low = 0; low + distance < length_; ++low) {
-      if ((low & bit) == wanted) {
-        exchanges_.emplace_back(low, low + distance);
-      }
-    }
-  }
-
-  int length_;
-  std::vector<std::pair<std::uint16_t, std::uint16_t>> exchanges_;
-};
 
 /// Rising keys that cut a lane into buckets of about equal size, judging by a sample.
 template <class Key>
@@ -158,15 +96,12 @@ void sort_each(const Shape& shape, std::span<const ir::Routine::Operand> operand
   const std::int64_t length = shape.back();
   const std::int64_t lanes = size / length;
 
-  if (length <= longest_network && lanes >= length / 4) {
-    const Network<Key> network(length);
-    const std::int64_t block = Network<Key>::width * length;
-    for_each_piece(size, ir::divide_up(keys_per_task, block) * block,
+  if (length <= longest_network && lanes >= length / 8) {
+    const Network network(static_cast<int>(length));
+    const std::int64_t batch = Network::width<Key> * length;
+    for_each_piece(size, ir::round_up(keys_per_task, batch),
                    [&](std::int64_t first, std::int64_t last) {
-                     for (; first < last; first += block) {
-                       network.sort(keys + first, sorted + first,
-                                    std::min(block, last - first) / length);
-                     }
+                     network.sort(keys + first, sorted + first, (last - first) / length);
                    });
   } else if ((length >= 4 * keys_per_task && 2 * lanes <= runtime::thread_count()) ||
              buckets_for_stopping(length) > 0) {

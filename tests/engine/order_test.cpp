@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <limits>
 #include <numeric>
 
 #include "support.hpp"
@@ -30,6 +31,20 @@ TEST_CASE("short lanes of every length are sorted") {
     std::vector<std::int32_t> rows =
         uniform({131, length}, int32, -99, 99, length).to_vector<std::int32_t>();
     const auto sorted = sort(view(rows, {131, length})).to_vector<std::int32_t>();
+    for (auto row = rows.begin(); row != rows.end(); row += length) {
+      std::sort(row, row + length);
+    }
+    CHECK(sorted == rows);
+  }
+}
+
+TEST_CASE_TEMPLATE("short lanes of other widths are sorted, up to the greatest key", Key,
+                   std::int16_t, std::int64_t) {
+  for (const int length : {2, 7, 9, 33, 127, 257, 512}) {
+    std::vector<Key> rows =
+        uniform({71, length}, dtype_of<Key>, -9999, 9999, length).template to_vector<Key>();
+    rows[1] = std::numeric_limits<Key>::max();
+    const auto sorted = sort(view(rows, {71, length})).template to_vector<Key>();
     for (auto row = rows.begin(); row != rows.end(); row += length) {
       std::sort(row, row + length);
     }

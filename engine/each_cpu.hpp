@@ -6,3 +6,10 @@
 #else
 #define FRIT_FOR_EACH_CPU
 #endif
+
+// Says of the next loop that no step reads what another writes.
+#if defined(__clang__)
+#define FRIT_INDEPENDENT_STEPS _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define FRIT_INDEPENDENT_STEPS _Pragma("GCC ivdep")
+#endif
