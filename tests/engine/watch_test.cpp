@@ -127,9 +127,10 @@ TEST_CASE("a slow assignment is stopped midway, and undone") {
   Tensor x = whole(slice(_, _, 2));
   const std::stop_source source;
   const double* first = whole.data<const double>();
+  const double* last = first + whole.size() - 2;  // where a pass that goes backwards starts
   {
-    const Watch watch(source.get_token(), [&, before = *first](Progress) {
-      if (*first != before) {
+    const Watch watch(source.get_token(), [&, before = std::pair(*first, *last)](Progress) {
+      if (std::pair(*first, *last) != before) {
         source.request_stop();
       }
     });
