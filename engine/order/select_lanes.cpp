@@ -112,10 +112,13 @@ Tensor select_lanes(Tensor keys, std::optional<Places> wanted) {
       wanted->last - wanted->first > shape.back() / 2) {
     return sort_lanes(std::move(keys));
   }
-  if (dtype == int16) {  // only wider keys are split on vectors
+  if (dtype == int16 && !splits_short_keys_quickly()) {
     return astype(select_lanes(astype(std::move(keys), int32), wanted), int16);
   }
-  return call(dtype == int32 ? selecting<std::int32_t> : selecting<std::int64_t>, dtype, shape, 0,
+  const ir::Routine& routine = dtype == int16   ? selecting<std::int16_t>
+                               : dtype == int32 ? selecting<std::int32_t>
+                                                : selecting<std::int64_t>;
+  return call(routine, dtype, shape, 0,
               {ascontiguousarray(std::move(keys)), wanted->first, wanted->last});
 }
 

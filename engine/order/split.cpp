@@ -24,6 +24,8 @@ struct Piles {
       if (__builtin_cpu_supports("avx512f")) {
         keys = deal_vectors(keys, pivot);
       }
+    } else if (splits_short_keys_quickly()) {
+      keys = deal_short_vectors(keys, pivot);
     }
 #endif
     for (const Key key : keys) {
@@ -57,10 +59,35 @@ struct Piles {
     *this = {low, high};
     return keys;
   }
+
+  /// The same for 16-bit keys, which need a later extension.
+  [[gnu::target("avx512bw,avx512vbmi2,popcnt")]] std::span<const Key> deal_short_vectors(
+      std::span<const Key> keys, Key pivot) {
+    constexpr std::size_t width = sizeof(__m512i) / sizeof(Key);
+    auto [low, high] = *this;
+    for (; keys.size() >= width; keys = keys.subspan(width)) {
+      const __m512i vector = _mm512_loadu_si512(keys.data());
+      const unsigned is_less = _mm512_cmplt_epi16_mask(vector, _mm512_set1_epi16(pivot));
+      _mm512_storeu_si512(low, _mm512_mask_compress_epi16(vector, is_less, vector));
+      _mm512_storeu_si512(high, _mm512_mask_compress_epi16(vector, ~is_less, vector));
+      low += std::popcount(is_less);
+      high += width - std::popcount(is_less);
+    }
+    *this = {low, high};
+    return keys;
+  }
 #endif
 };
 
 }  // namespace
+
+bool splits_short_keys_quickly() {
+#if defined(__x86_64__)
+  return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi2");
+#else
+  return false;
+#endif
+}
 
 template <class Key>
 std::size_t split_keys(const Key* from, std::span<Key> to, Key pivot, Key* spare) {

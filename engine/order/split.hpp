@@ -10,4 +10,7 @@ namespace frit::engine {
 template <class Key>
 std::size_t split_keys(const Key* from, std::span<Key> to, Key pivot, Key* spare);
 
+/// Whether this CPU splits 16-bit keys on vectors.
+bool splits_short_keys_quickly();
+
 }  // namespace frit::engine
