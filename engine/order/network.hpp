@@ -22,7 +22,7 @@ public:
   template <class Key>
   static constexpr int width = 64 / sizeof(Key);
 
-  /// Sorts lanes that lie end to end.
+  /// Sorts lanes that lie end to end. `keys` and `sorted` may be the same.
   template <class Key>
   void sort(const Key* keys, Key* sorted, std::int64_t lanes) const;
 
