@@ -15,17 +15,19 @@ void Emitter::run() {
   Scope scope;
   arguments_.open_streams(scope);
   arguments_.advance_streams(scope, ir::Variables::task, arguments_.task());
-  emit_steps(nest_.body, scope);
+  emit_steps(nest_.body, scope, [](std::size_t) {});
   // Stores that bypassed the cache are not ordered with the one that reports the task done.
   if_rare(builder_, builder_.CreateIsNotNull(arguments_.word(nest_.bypasses_cache)),
           [&] { builder_.CreateFence(llvm::AtomicOrdering::SequentiallyConsistent); });
   builder_.CreateRetVoid();
 }
 
-void Emitter::emit_steps(const std::vector<Step>& steps, const Scope& scope) {
+void Emitter::emit_steps(const std::vector<Step>& steps, const Scope& scope,
+                         llvm::function_ref<void(std::size_t)> before_step) {
   Shared shared;
   std::map<int, std::map<std::int64_t, Value>> stored_fields;  // by stream
   for (const Step& step : steps) {
+    before_step(&step - steps.data());
     switch (step.kind) {
       case Step::Kind::compute:
         expressions_.values[step.expression] =
@@ -96,27 +98,45 @@ Tuple Emitter::emit_body(const Loop& loop, Scope scope, const Progress& progress
       return Tuple();
     });
   }
-  emit_steps(loop.body, scope);
-
+  // Each fold takes its values as soon as it has them, which frees their registers.
+  std::multimap<std::size_t, std::pair<int, Tuple>>
+      waiting;  // by the first step that may follow it
   for_each_carried(loop, progress.carried, [&](int id, const Tuple& before, bool is_scan) {
-    if (is_scan) {
-      return;
+    if (!is_scan) {
+      const auto is_value = [&](const Step& step) {
+        return step.kind == Step::Kind::loop ||
+               std::ranges::count(nest_.folds[id].values, step.expression) > 0;
+      };
+      waiting.emplace(
+          loop.body.rend() - std::find_if(loop.body.rbegin(), loop.body.rend(), is_value),
+          std::pair(id, before));
     }
-    const ir::Fold& fold = nest_.folds[id];
-    if (scope.vector_variable == loop.variable && !fold.monoid->commutative) {
-      expressions_.accumulators[id] =
-          call(*fold.step, before,
-               combine_in_order(*fold.monoid, expressions_.values_in_range(fold, scope)));
-      return;
-    }
-    const Tuple values = expressions_.values_of(fold, scope);
-    const auto take_step = [&] { return call(*fold.step, before, values); };
-    // Most rows are one block, and then the careful combination of blocks is not needed at all.
-    expressions_.accumulators[id] =
-        loop.block > 0 ? choose(counter.position == counter.begin, values, take_step)
-                       : Expressions::within_range(take_step(), before, loop.variable, scope);
   });
+  const auto fold_ready = [&](std::size_t position) {
+    for (auto [fold, end] = waiting.equal_range(position); fold != end; ++fold) {
+      emit_fold_step(loop, fold->second.first, fold->second.second, scope);
+    }
+  };
+  emit_steps(loop.body, scope, fold_ready);
+  fold_ready(loop.body.size());
   return carried_by(loop);
+}
+
+void Emitter::emit_fold_step(const Loop& loop, int id, const Tuple& before, const Scope& scope) {
+  const ir::Fold& fold = nest_.folds[id];
+  if (scope.vector_variable == loop.variable && !fold.monoid->commutative) {
+    expressions_.accumulators[id] =
+        call(*fold.step, before,
+             combine_in_order(*fold.monoid, expressions_.values_in_range(fold, scope)));
+    return;
+  }
+  const Tuple values = expressions_.values_of(fold, scope);
+  const auto take_step = [&] { return call(*fold.step, before, values); };
+  // Most rows are one block, and then the careful combination of blocks is not needed at all.
+  const Counter& counter = expressions_.counters[loop.variable];
+  expressions_.accumulators[id] =
+      loop.block > 0 ? choose(counter.position == counter.begin, values, take_step)
+                     : Expressions::within_range(take_step(), before, loop.variable, scope);
 }
 
 Tuple Emitter::carried_by(const Loop& loop) const {

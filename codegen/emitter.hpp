@@ -22,11 +22,14 @@ public:
 
 private:
   // In emit.cpp: what is inside a loop.
-  void emit_steps(const std::vector<ir::Step>& steps, const Scope& scope);
+  /// Calls `before_step` with the position of each step.
+  void emit_steps(const std::vector<ir::Step>& steps, const Scope& scope,
+                  llvm::function_ref<void(std::size_t)> before_step);
   /// A scratch row's place, and the lanes to access it with.
   std::pair<Place, Lanes> scratch_place(const ir::Step& step, const Scope& scope);
   /// One step of a loop, from the accumulators before it to those after.
   Tuple emit_body(const ir::Loop& loop, Scope scope, const Progress& progress);
+  void emit_fold_step(const ir::Loop& loop, int id, const Tuple& before, const Scope& scope);
   Tuple carried_by(const ir::Loop& loop) const;
 
   // In loops.cpp: one loop, at each of its paces.

@@ -122,6 +122,9 @@ Tensor arange(Scalar start, Scalar stop, Scalar step, std::optional<DType> dtype
   if (is_integer(result)) {
     const auto difference =
         static_cast<std::int64_t>(second.as<std::uint64_t>() - first.as<std::uint64_t>());
+    if (difference == 1 && first.as<std::int64_t>() == 0) {
+      return copy_of(positions(length), result);  // so that the compiler knows a few unrolled ones
+    }
     return with_dtype(positions(length) * difference + first.as<std::int64_t>(), result);
   }
   const DType working = promote_types(result, float32);

@@ -48,8 +48,15 @@ Shape common_shape(Op op, std::span<const Operand> operands) {
   return shape;
 }
 
-/// How the second operand of `op` is best given to the kernel when it is a number.
-Binding binding_of(Op op, Scalar number, const Shape& shape) {
+/// How an operand of `op` is best given to the kernel when it is a number.
+Binding binding_of(Op op, std::size_t position, Scalar number, const Shape& shape) {
+  if (op == Op::where && position > 0 && number.bits() == 0 &&
+      shape.product() >= worth_a_constant) {
+    return Binding::constant;
+  }
+  if (position != 1) {
+    return Binding::parameter;
+  }
   if (op == Op::power) {
     const double doubled = 2 * number.as<double>();
     const bool is_simple =
@@ -179,9 +186,7 @@ Tensor map_operands(Op op, std::span<Operand> operands, DType dtype, const Shape
           edge_to(widened_in_kernel(checked_cast(operand.number(), rounded), passed), shape));
     } else {
       const Scalar number = checked_cast(operand.number(), rounded).cast(passed);
-      converted.emplace_back(
-          number, shape.size(),
-          converted.size() == 1 ? binding_of(op, number, shape) : Binding::parameter);
+      converted.emplace_back(number, shape.size(), binding_of(op, converted.size(), number, shape));
     }
   }
   if (op == Op::divide && !converted[1].source && shape.product() >= worth_a_constant) {

@@ -21,6 +21,7 @@ namespace {
 constexpr std::int64_t worth_specializing = 4096;
 constexpr std::int64_t longest_constant_extent = 64;
 constexpr std::int64_t longest_unrolled_reduction = 32;
+constexpr double long_unrolling_margin = 0.8;  // for the registers that it spills
 // Unrolling may always take the code to this size, or to twice what it is without; the longest
 // unrolling, to half of that.
 constexpr double affordable_code_size = 1500;
@@ -190,9 +191,10 @@ Candidate best_candidate(const Graph& prepared, const Machine& machine) {
   const double most_code = std::max(affordable_code_size, 2 * best.estimate.code_size);
   for (const std::int64_t limit : unrolling_limits(prepared)) {
     Candidate unrolled = lower_with(prepared, {limit, longest_constant_extent}, machine);
-    const double most = limit > widest_shuffled_stride ? most_code / 2 : most_code;
-    if (unrolled.estimate.code_size <= most &&
-        unrolled.estimate.instructions < best.estimate.instructions) {
+    const bool is_long = limit > widest_shuffled_stride;
+    if (unrolled.estimate.code_size <= (is_long ? most_code / 2 : most_code) &&
+        unrolled.estimate.instructions <
+            best.estimate.instructions * (is_long ? long_unrolling_margin : 1)) {
       best = std::move(unrolled);
     }
   }

@@ -19,7 +19,7 @@ constexpr std::int64_t enough_cached_rows = 4;  // or this many.
 // A scan in chunks reads its input twice, which only this much work repays.
 constexpr std::int64_t long_scan = 1 << 18;
 
-constexpr std::int64_t least_chunk_elements = 4096;
+constexpr std::int64_t least_chunk_elements = 8192;
 // With this many steps to a chunk, the partial results are small beside the input.
 constexpr std::int64_t least_chunk_steps = 128;
 // Work stops only between tasks. So a chunk has about this many elements at most, unless the

@@ -1,5 +1,7 @@
 #include "ir/translate.hpp"
 
+#include <algorithm>
+
 #include "ir/split.hpp"
 
 namespace frit::ir {
@@ -161,6 +163,19 @@ private:
     return std::nullopt;
   }
 
+  /// A choice between a term and zero chooses -0 instead. Adding that changes nothing, so the
+  /// addition itself can be masked.
+  ExpressionId or_nothing(ExpressionId term) {
+    Expression choice = flow_.expressions[term];
+    if (choice.kind != Expression::Kind::operation || choice.op != Op::where ||
+        !is_float(choice.dtype)) {
+      return term;
+    }
+    const ExpressionId zero = flow_.constant(Scalar(0).cast(choice.dtype));
+    std::ranges::replace(choice.operands, zero, flow_.constant(Scalar(-0.0).cast(choice.dtype)));
+    return flow_.apply(Op::where, choice.dtype, choice.operands);
+  }
+
   ExpressionId sum(const Expressions& terms, DType dtype) {
     const auto add = [&](const Expressions& left, const Expressions& right) {
       return Expressions{flow_.apply(Op::add, dtype, join(left, right))};
@@ -180,8 +195,9 @@ private:
     }
     const auto& monoid = plain_sum(dtype);
     const auto product = factors(total);
-    return flow_.fold(product ? Fold{*inner_, monoid, add_product(dtype), *product}
-                              : Fold{*inner_, monoid, {monoid, &monoid->combine}, {total}},
+    return flow_.fold(product
+                          ? Fold{*inner_, monoid, add_product(dtype), *product}
+                          : Fold{*inner_, monoid, {monoid, &monoid->combine}, {or_nothing(total)}},
                       block_)[0];
   }
 
@@ -254,6 +270,10 @@ private:
       case Primitive::parameter:
         return flow_.read(Expression::Kind::parameter, location(instance.node, {}));
       case Primitive::iota:
+        if (instance.element.terms.empty() && specialization_.is_large() &&
+            instance.element.offset < specialization_.unrolled) {
+          return flow_.constant(Scalar(instance.element.offset).cast(node.dtype));
+        }
         return flow_.read(Expression::Kind::index, location(instance.node, instance.element));
       default:
         return flow_.read(Expression::Kind::load,
