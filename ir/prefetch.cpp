@@ -13,6 +13,9 @@ namespace {
 constexpr std::int64_t bytes_in_flight = 16 << 10;
 constexpr std::int64_t fewest_bytes_for_each = 2 << 10;
 constexpr std::int64_t most_bytes_ahead = 64 << 10;
+// More rows than this side by side, as beside a tile, are each fetched only a little ahead.
+constexpr std::size_t most_whole_rows = 4;
+constexpr std::int64_t bytes_ahead_in_each_row = 256;
 
 /// A load on vectors, and the loops around it, outermost first.
 struct Site {
@@ -43,8 +46,7 @@ public:
       }
       const std::vector<int> rows = leading_rows(site, sites);
       for (const int location : rows) {
-        prefetches.push_back({site.loops.back(), location,
-                              bytes_ahead(site, shared, rows.size() > 1),
+        prefetches.push_back({site.loops.back(), location, bytes_ahead(site, shared, rows.size()),
                               shared < std::ssize(site.loops)});
       }
     }
@@ -157,11 +159,15 @@ private:
     return width(columns) * stride_bytes(site.location, columns);
   }
 
-  /// `shared` of the site's loops go around every pass over its buffer.
-  std::int64_t bytes_ahead(const Site& site, std::ptrdiff_t shared, bool is_jammed) const {
+  /// `shared` of the site's loops go around every pass over its buffer, and it is one of so many
+  /// `rows` that are walked side by side.
+  std::int64_t bytes_ahead(const Site& site, std::ptrdiff_t shared, std::size_t rows) const {
     const int innermost = site.loops.back();
     if (is_tile(site.location, site.loops)) {
-      return cache_line_bytes;
+      return 2 * width(innermost) * stride_bytes(site.location, innermost);
+    }
+    if (rows > most_whole_rows) {
+      return bytes_ahead_in_each_row;
     }
     if (!is_vector(innermost)) {
       return bytes_ahead_in_strip(site);
@@ -176,7 +182,7 @@ private:
       }
       // Whole rows ahead, unless the rows are long or are read once and end to end.
       const bool has_gaps = row > 2 * run * width(loop);
-      if (!(is_reread || is_jammed || has_gaps) || run > most_bytes_ahead) {
+      if (!(is_reread || rows > 1 || has_gaps) || run > most_bytes_ahead) {
         return lead_;
       }
       return row * divide_up(lead_, run * width(loop));
