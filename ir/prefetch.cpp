@@ -164,7 +164,7 @@ private:
   std::int64_t bytes_ahead(const Site& site, std::ptrdiff_t shared, std::size_t rows) const {
     const int innermost = site.loops.back();
     if (is_tile(site.location, site.loops)) {
-      return 2 * width(innermost) * stride_bytes(site.location, innermost);
+      return 2 * stride_bytes(site.location, innermost) * width(innermost);
     }
     if (rows > most_whole_rows) {
       return bytes_ahead_in_each_row;

@@ -38,7 +38,8 @@ Scalar extreme(DType dtype, bool largest) {
 
 Scalar identity_of(Op op, DType dtype) {
   switch (op) {
-    // Adding +0 changes -0. LLVM also shifts it into a vector by an instruction that is slow on Zen.
+    // Adding +0 changes -0. LLVM also shifts it into a vector by an instruction that is slow on
+    // Zen.
     case Op::add: return Scalar(-0.0).cast(dtype);
     case Op::bitwise_or:
     case Op::bitwise_xor: return Scalar(0).cast(dtype);

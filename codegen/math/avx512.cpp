@@ -58,9 +58,10 @@ Value scale(const Value& x, const Value& exponent) {
 Value rough_reciprocal_root(const Value& x) {
   const ID id = x.dtype == float32 ? x86_avx512_rsqrt14_ps_512 : x86_avx512_rsqrt14_pd_512;
   const auto emit = [&](auto* part) {
-    return x.builder->CreateIntrinsic(id, {},
-                                      {part, llvm::PoisonValue::get(part->getType()),
-                                       x.builder->getInt(llvm::APInt::getAllOnes(x.width().lanes))});
+    return x.builder->CreateIntrinsic(
+        id, {},
+        {part, llvm::PoisonValue::get(part->getType()),
+         x.builder->getInt(llvm::APInt::getAllOnes(x.width().lanes))});
   };
   return each_part(x.dtype, emit, x);
 }

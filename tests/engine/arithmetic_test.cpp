@@ -81,14 +81,17 @@ private:
     return choices.begin()[random_() % choices.size()];
   }
 
-  Tensor value() { return random_() % 2 == 0 ? values_.back() : values_[random_() % values_.size()]; }
+  Tensor value() {
+    return random_() % 2 == 0 ? values_.back() : values_[random_() % values_.size()];
+  }
 
   Operand operand() {
     if (random_() % 2 == 0) {
       return value();
     }
-    const int number = one_of({0, 1, 2, 3, 7, 8, 15, 16, 17, 100, 127, 128, 255, 256, 257, 1000,
-                               32767, 32768, 65535, 65536, 86400, -1, -128, -255});
+    const int number =
+        one_of({0,   1,   2,   3,    7,     8,     15,    16,    17,    100, 127,  128,
+                255, 256, 257, 1000, 32767, 32768, 65535, 65536, 86400, -1,  -128, -255});
     return Scalar(number).cast(dtype_).as<double>() == number ? number : 5;
   }
 
@@ -211,7 +214,8 @@ TEST_CASE("dividing by a power of two keeps its bits at both ends of the range")
 TEST_CASE("rounding to a small integer saturates, with NaN as 0") {
   std::mt19937_64 random(3);
   for (const DType from : {float16, float32, float64}) {
-    const Tensor x = concatenate({awkward(from, random), astype(arange(-600, 600) / 2, from)}).copy();
+    const Tensor x =
+        concatenate({awkward(from, random), astype(arange(-600, 600) / 2, from)}).copy();
     for (const DType to : {int8, uint8, int16, uint16}) {
       CHECK(agrees_with_interpreter(astype(rint(x), to)));
     }
