@@ -9,6 +9,8 @@
 #include "engine/build.hpp"
 #include "engine/evaluate.hpp"
 #include "engine/plan.hpp"
+#include "engine/rehearsal.hpp"
+#include "engine/tracing.hpp"
 #include "engine/write.hpp"
 #include "ir/error.hpp"
 
@@ -23,6 +25,15 @@ ir::Span bytes_of(const Tensor& x, ir::Span elements) {
           first + (elements.high + 1) * itemsize(x.dtype()) - 1};
 }
 
+std::vector<const Tensor*> pointers_to(std::span<const Tensor> tensors) {
+  std::vector<const Tensor*> pointers;
+  pointers.reserve(tensors.size());
+  for (const Tensor& tensor : tensors) {
+    pointers.push_back(&tensor);
+  }
+  return pointers;
+}
+
 void assign_each(Tensors destinations, std::vector<Tensor> results) {
   if (destinations.size() != results.size()) {
     fail("the function has {} results, and {} destinations were given", results.size(),
@@ -33,39 +44,18 @@ void assign_each(Tensors destinations, std::vector<Tensor> results) {
   }
 }
 
-/// Marks the cells that a function makes while it is traced.
-class Tracing {
-public:
-  Tracing() : outer_(std::exchange(current_trace(), ++traces)) {}
-  Tracing(const Tracing&) = delete;
-  ~Tracing() { current_trace() = outer_; }
-
-private:
-  static inline std::atomic<std::uint64_t> traces = 0;
-  std::uint64_t outer_;
-};
-
 /// The function's plan for arguments of one form.
 class Trace {
 public:
   Trace(Traces::Body body, Tensors arguments) {
     std::vector<Tensor> placeholders;
     for (const Tensor* argument : arguments) {
-      const Form& form = arguments_.emplace_back(form_of(*argument));
-      auto cell = make_cell(real_dtype(form.dtype));
-      cell->is_traced = true;
-      placeholders.push_back(
-          Handle::restride(Handle::recount(Handle::whole(std::move(cell), {}), form.dtype, 0),
-                           form.shape, form.strides));
-    }
-    std::vector<const Tensor*> pointers;
-    pointers.reserve(placeholders.size());
-    for (const Tensor& placeholder : placeholders) {
-      pointers.push_back(&placeholder);
+      const Layout& layout = arguments_.emplace_back(layout_of(*argument));
+      placeholders.push_back(placeholder({layout.dtype, layout.shape, layout.strides}));
     }
     std::vector<Tensor> results = [&] {
       const Tracing tracing;
-      return body.call(body.function, pointers);
+      return body.call(body.function, pointers_to(placeholders));
     }();
 
     Capture capture = capture_results(results);
@@ -87,17 +77,17 @@ public:
   }
 
   bool suits(Tensors arguments) const {
-    return std::ranges::equal(arguments, arguments_, [](const Tensor* given, const Form& form) {
-      return form.dtype == given->dtype() && form.shape == given->shape() &&
-             form.strides == given->strides();
+    return std::ranges::equal(arguments, arguments_, [](const Tensor* given, const Layout& layout) {
+      return layout.dtype == given->dtype() && layout.shape == given->shape() &&
+             layout.strides == given->strides();
     });
   }
 
   std::vector<Tensor> call(Tensors arguments) const {
     std::vector<Tensor> results;
     results.reserve(results_.size());
-    for (const Form& form : results_) {
-      results.push_back(empty(form.shape, form.dtype));
+    for (const Layout& layout : results_) {
+      results.push_back(empty(layout.shape, layout.dtype));
     }
     run(arguments, [&](std::size_t result) -> const Tensor& { return results[result]; });
     for (Tensor& result : results) {
@@ -118,7 +108,7 @@ public:
   }
 
 private:
-  struct Form {
+  struct Layout {
     DType dtype;
     Shape shape;
     Dims strides;
@@ -126,7 +116,7 @@ private:
     Dims slots;  // one for each part of it that the plan takes an address of
   };
 
-  static Form form_of(const Tensor& x) {
+  static Layout layout_of(const Tensor& x) {
     return {x.dtype(), x.shape(), x.strides(), ir::span_of(x.shape(), x.strides(), 0)};
   }
 
@@ -143,9 +133,9 @@ private:
       while (result.size() > 0 && !is_own_cell()) {
         result = copy_of(result, result.dtype());
       }
-      Form& form = results_.emplace_back(form_of(result));
+      Layout& layout = results_.emplace_back(layout_of(result));
       if (result.size() > 0) {
-        form.slots = ir::Graph::output_slot(roots.size());
+        layout.slots = ir::Graph::output_slot(roots.size());
         roots.push_back(Handle::cell(result).get());
       }
     }
@@ -163,13 +153,13 @@ private:
   bool can_write_directly(Tensors destinations, Tensors arguments) const {
     for (std::size_t result = 0; result < results_.size(); ++result) {
       const Tensor& destination = *destinations[result];
-      const Form& form = results_[result];
-      if (destination.dtype() != form.dtype || destination.shape() != form.shape ||
+      const Layout& layout = results_[result];
+      if (destination.dtype() != layout.dtype || destination.shape() != layout.shape ||
           !destination.is_contiguous() || !destination.is_writable() ||
           !destination.is_evaluated()) {
         return false;
       }
-      const ir::Span written = bytes_of(destination, form.elements);
+      const ir::Span written = bytes_of(destination, layout.elements);
       bool overlaps = std::ranges::any_of(captured_, [&](const std::shared_ptr<Cell>& cell) {
         return cell->addresses(cell->elements).overlaps(written);
       });
@@ -198,8 +188,8 @@ private:
     std::uint64_t* frame = on_heap.empty() ? on_stack.data() : on_heap.data();
     std::ranges::copy(frame_, frame);
     // A placeholder's address is null, so its slot holds the offset of the first element read.
-    const auto bind = [&](const Form& form, const Tensor& tensor) {
-      for (const std::int64_t slot : form.slots) {
+    const auto bind = [&](const Layout& layout, const Tensor& tensor) {
+      for (const std::int64_t slot : layout.slots) {
         frame[slot] += std::bit_cast<std::uint64_t>(Handle::address(tensor));
       }
     };
@@ -212,8 +202,8 @@ private:
     plan_->run(frame);
   }
 
-  std::vector<Form> arguments_;
-  std::vector<Form> results_;
+  std::vector<Layout> arguments_;
+  std::vector<Layout> results_;
   std::vector<std::shared_ptr<Cell>> captured_;
   std::shared_ptr<const Plan> plan_;
   std::vector<std::uint64_t> frame_;
@@ -266,6 +256,8 @@ public:
     return use(Trace(body, arguments));
   }
 
+  PreparedCode prepared;
+
 private:
   std::array<std::atomic<const Trace*>, 256> places_{};
 };
@@ -287,6 +279,13 @@ void Traces::call_into(Body body, Tensors destinations, Tensors arguments) const
   }
   known_->with_trace(body, arguments,
                      [&](const Trace& trace) { trace.call_into(destinations, arguments); });
+}
+
+void Traces::prepare(Body body, const std::vector<Form>& arguments,
+                     std::int64_t most_extent) const {
+  known_->prepared.prepare(arguments, most_extent, [&](std::span<const Tensor> placeholders) {
+    const Trace planned(body, pointers_to(placeholders));
+  });
 }
 
 }  // namespace frit::engine

@@ -10,6 +10,7 @@
 #include "engine/instruments.hpp"
 #include "engine/pairs.hpp"
 #include "engine/plan.hpp"
+#include "engine/tracing.hpp"
 #include "ir/error.hpp"
 #include "ir/interpret.hpp"
 #include "ir/print.hpp"
@@ -81,9 +82,7 @@ void run(const Loan& loan) {
 void prepare(const Loan& loan, std::span<Cell* const> roots) {
   for (const Cell* root : roots) {
     if (root->is_traced) {
-      fail(
-          "a traced value cannot be read: it has no elements until the compiled function or the "
-          "fold is run; to choose by it, use where");
+      Tracing::refuse_reading();
     }
   }
   loan->capture.take(roots, Capture::Purpose::evaluate);
@@ -218,6 +217,9 @@ void admit(Cell& cell) {
     cell.definition.materialize = true;
   }
   cell.connect();
+  if (cell.is_traced) {
+    Tracing::admit_cell();
+  }
   const bool may_be_too_large =
       cell.node_count > 2 * most_pending_nodes || cell.held_bytes > most_held_bytes;
   if (cell.depth <= most_pending_depth && !may_be_too_large) {

@@ -8,6 +8,7 @@
 #include "engine/instruments.hpp"
 #include "engine/launch_run.hpp"
 #include "engine/recent.hpp"
+#include "engine/rehearsal.hpp"
 #include "ir/error.hpp"
 #include "ir/simplify.hpp"
 #include "runtime/host.hpp"
@@ -84,6 +85,15 @@ std::vector<codegen::CompiledNest> code_for(const std::vector<ir::Launch>& launc
   return code;
 }
 
+void pin_code(const std::vector<ir::Launch>& launches,
+              const std::vector<codegen::CompiledNest>& code, Rehearsal& rehearsal) {
+  for (std::size_t position = 0; position < code.size(); ++position) {
+    if (!launches[position].call) {
+      rehearsal.pins.insert(caches().nests.pin(launches[position].nest, code[position]));
+    }
+  }
+}
+
 Variants note_variant(const Signature& signature) {
   const std::size_t count = signature.optional_constants.size();
   const Words family = signature.generalized(std::vector(count, true)).words;
@@ -125,6 +135,9 @@ runtime::Direction direction_for(const ir::Launch& launch) {
 }
 
 std::shared_ptr<const Plan> find_or_make_plan(const Signature& signature) {
+  if (Rehearsal::current != nullptr) {
+    return std::make_shared<const Plan>(signature);
+  }
   if (auto cached = caches().plans.find(signature.words)) {
     return std::move(*cached);
   }
@@ -169,6 +182,9 @@ Plan::Plan(const Signature& signature) : reducers_(signature.reducers) {
   const ir::Graph graph = signature.decode();
   program_ = ir::lower(graph, machine());
   code_ = code_for(program_.launches);
+  if (Rehearsal::current != nullptr) {
+    pin_code(program_.launches, code_, *Rehearsal::current);
+  }
   kernel_count_ = program_.kernel_count();
   can_fail_ = std::ranges::any_of(
       graph.nodes, [](const ir::Node& node) { return node.fault != ir::Fault::none; });

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <vector>
@@ -26,17 +27,24 @@ public:
 
   void insert(const Key& key, Value value) {
     const std::scoped_lock lock(mutex_);
-    entries_.insert_or_assign(key, Entry{std::move(value), ++uses_});
-    if (entries_.size() > capacity_) {
-      std::vector<std::uint64_t> uses;
-      uses.reserve(entries_.size());
-      for (const auto& entry : entries_) {
-        uses.push_back(entry.second.last_use);
-      }
-      const auto median = uses.begin() + std::ssize(uses) / 2;
-      std::ranges::nth_element(uses, median);
-      std::erase_if(entries_, [&](const auto& entry) { return entry.second.last_use < *median; });
+    Entry& entry = entries_[key];
+    entry.value = std::move(value);
+    entry.last_use = ++uses_;
+    if (entries_.size() > capacity_ + pinned_count_) {
+      forget_half();
     }
+  }
+
+  /// Inserts the value unless the key has one. The entry is not forgotten while the pin is held,
+  /// and takes none of the capacity. One entry's pins are equal.
+  std::shared_ptr<const void> pin(const Key& key, Value value) {
+    const std::scoped_lock lock(mutex_);
+    Entry& entry = entries_.try_emplace(key, Entry{std::move(value), ++uses_}).first->second;
+    std::shared_ptr<const void> pin = entry.pin.lock();
+    if (!pin) {
+      entry.pin = pin = std::make_shared<char>();
+    }
+    return pin;
   }
 
   void clear() {
@@ -47,13 +55,32 @@ public:
 private:
   struct Entry {
     Value value;
-    std::uint64_t last_use;
+    std::uint64_t last_use = 0;
+    std::weak_ptr<const void> pin;
   };
+
+  void forget_half() {
+    std::vector<std::uint64_t> uses;
+    for (const auto& entry : entries_) {
+      if (entry.second.pin.expired()) {
+        uses.push_back(entry.second.last_use);
+      }
+    }
+    pinned_count_ = entries_.size() - uses.size();
+    if (uses.size() > capacity_ / 2) {
+      const auto oldest_kept = uses.end() - static_cast<std::ptrdiff_t>(capacity_ / 2);
+      std::ranges::nth_element(uses, oldest_kept);
+      std::erase_if(entries_, [&](const auto& entry) {
+        return entry.second.last_use < *oldest_kept && entry.second.pin.expired();
+      });
+    }
+  }
 
   const std::size_t capacity_;
   std::mutex mutex_;
   Map<Key, Entry, Options...> entries_;
   std::uint64_t uses_ = 0;
+  std::size_t pinned_count_ = 0;  // when entries were last forgotten
 };
 
 }  // namespace frit::engine

@@ -9,6 +9,7 @@
 #include "engine/shape.hpp"
 #include "engine/write.hpp"
 #include "ir/error.hpp"
+#include "runtime/ledger.hpp"
 
 namespace frit {
 
@@ -116,6 +117,7 @@ void Tensor::require_rank(int wanted) const {
 }
 
 Tensor Tensor::dense_as(DType wanted) const {
+  runtime::Ledger::require_room(size() * itemsize(wanted));  // for the vector that is made of it
   const bool is_whole = is_evaluated() || nbytes() == cell_->bytes();
   return wanted == dtype_ && is_contiguous() && is_whole ? *this : copy_of(*this, wanted);
 }

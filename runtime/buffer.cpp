@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "runtime/host.hpp"
+#include "runtime/ledger.hpp"
 #include "runtime/small_blocks.hpp"
 
 namespace frit::runtime {
@@ -106,15 +107,18 @@ Recycler& recycler() {
 }  // namespace
 
 Buffer::Buffer(std::int64_t bytes) : size_(bytes) {
+  Ledger::charge(bytes);
   block_ = bytes < least_mapped_bytes ? allocate_block(bytes + alignment)
                                       : recycler().take(block_bytes(bytes));
   if (block_ == nullptr) {
+    Ledger::refund(bytes);
     throw OutOfMemory(bytes);
   }
   data_ = align_up(block_, alignment);
 }
 
 void Buffer::release() noexcept {
+  Ledger::refund(size_);
   if (size_ < least_mapped_bytes) {
     free_block(block_, size_ + alignment);
   } else {

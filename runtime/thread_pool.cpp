@@ -18,6 +18,7 @@
 #include <vector>
 
 #include "runtime/host.hpp"
+#include "runtime/ledger.hpp"
 
 namespace frit::runtime {
 namespace {
@@ -69,7 +70,8 @@ public:
     function_ = function;
     context_ = context;
     direction_ = direction;
-    const auto threads = std::ssize(shares_);
+    const std::int64_t threads = std::min<std::int64_t>(std::ssize(shares_), thread_limit());
+    threads_at_work_ = static_cast<std::uint16_t>(threads);
     for (std::int64_t thread = 0, begin = 0; thread < threads; ++thread) {
       shares_[thread].next.store(begin, std::memory_order_relaxed);
       shares_[thread].begin = begin;
@@ -150,8 +152,8 @@ private:
   void work(std::size_t thread) noexcept {
     is_in_task = true;
     try {
-      for (std::size_t turn = 0; turn < shares_.size(); ++turn) {
-        Share& share = shares_[(thread + turn) % shares_.size()];
+      for (std::size_t turn = 0; thread < threads_at_work_ && turn < threads_at_work_; ++turn) {
+        Share& share = shares_[(thread + turn) % threads_at_work_];
         for (std::int64_t task = share.next++; task < share.end; task = share.next++) {
           function_(context_,
                     direction_ == Direction::forwards ? task : share.begin + share.end - 1 - task);
@@ -174,6 +176,7 @@ private:
   TaskFunction function_ = nullptr;
   const void* context_ = nullptr;
   Direction direction_ = Direction::forwards;
+  std::uint16_t threads_at_work_ = 0;
   std::atomic<std::uint64_t> job_number_ = 0;
   std::atomic<unsigned> gate_ = 0;
   std::atomic<int> sleepers_ = 0;
@@ -206,18 +209,6 @@ private:
   bool granted_;
 };
 
-Pool& started_pool() {
-  // A child process has none of the workers, so it starts its own.
-  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] {
-    pool = nullptr;
-    pool_in_use.clear();
-  });
-  if (pool == nullptr) {
-    pool = new Pool(thread_count());
-  }
-  return *pool;
-}
-
 void require_valid(int count, const std::string& source, const std::string& spelling) {
   if (count < 1 || count > max_threads) {
     throw std::invalid_argument(source + " must be a whole number from 1 to " +
@@ -237,13 +228,29 @@ int default_thread_count() {
   return count;
 }
 
-}  // namespace
-
-int thread_count() {
+int process_thread_count() {
   if (int unset = 0; chosen_threads == unset) {
     chosen_threads.compare_exchange_strong(unset, default_thread_count());
   }
   return chosen_threads;
+}
+
+Pool& started_pool() {
+  // A child process has none of the workers, so it starts its own.
+  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] {
+    pool = nullptr;
+    pool_in_use.clear();
+  });
+  if (pool == nullptr) {
+    pool = new Pool(process_thread_count());
+  }
+  return *pool;
+}
+
+}  // namespace
+
+int thread_count() {
+  return std::min(process_thread_count(), thread_limit());
 }
 
 void set_thread_count(int count) {

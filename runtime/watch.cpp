@@ -4,6 +4,7 @@
 #include <frit/watch.hpp>
 
 #include "runtime/job.hpp"
+#include "runtime/ledger.hpp"
 #include "runtime/thread_pool.hpp"
 
 namespace frit {
@@ -95,7 +96,8 @@ std::int64_t should_stop() noexcept {
 void run_watched_tasks(std::int64_t count, TaskFunction function, const void* context,
                        Direction direction) {
   Watch* const watch = innermost;
-  if (watch == nullptr) {
+  MemoryLimit* const limit = Ledger::innermost;
+  if (watch == nullptr && limit == nullptr) {
     run_tasks(count, function, context, direction);
     return;
   }
@@ -107,6 +109,7 @@ void run_watched_tasks(std::int64_t count, TaskFunction function, const void* co
   } own{Job(count)};
   const auto run_task = [=, &own, caller = std::this_thread::get_id()](std::int64_t task) {
     const WatchedBy watched(watch);
+    const LimitedBy limited(limit);
     if (std::this_thread::get_id() == caller) {
       own.job.reach(std::min(own.begun++ * thread_count(), count - 1));
     } else {

@@ -1,4 +1,5 @@
 find_package(doctest REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 
 # Adds a test for the host's CPU and, on x86-64, another for one without AVX or FMA.
 function(frit_test_on_each_cpu name)
@@ -13,7 +14,7 @@ endfunction()
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(frit_tests ${sources})
 target_link_libraries(frit_tests PRIVATE frit_formats frit_engine frit_codegen frit_ir frit_runtime
-                      frit_llvm doctest::doctest)
+                      frit_llvm doctest::doctest Eigen3::Eigen)
 target_include_directories(frit_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(frit_tests PRIVATE FRIT_LLC="${LLVM_TOOLS_BINARY_DIR}/llc")
 frit_test_on_each_cpu(unit frit_tests)

@@ -8,7 +8,7 @@ build=$root/build
 build_packages=(g++ cmake ninja-build pkg-config llvm-19-dev libzstd-dev zlib1g-dev libfmt-dev
   libsleef-dev libcli11-dev libedit-dev libhwy-dev libopenblas0-pthread
   libcsv-dev libfast-float-dev libspng-dev libtiff-dev libzip-dev nlohmann-json3-dev)
-test_packages=(doctest-dev python3 python3-venv)
+test_packages=(doctest-dev libdlpack-dev libeigen3-dev python3 python3-venv)
 
 has_apt() {
   command -v apt-get >/dev/null && command -v dpkg-query >/dev/null

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <concepts>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <tuple>
@@ -9,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include <frit/form.hpp>
 #include <frit/tensor.hpp>
 
 namespace frit {
@@ -30,6 +32,7 @@ public:
 
   std::vector<Tensor> call(Body body, Tensors arguments) const;
   void call_into(Body body, Tensors destinations, Tensors arguments) const;
+  void prepare(Body body, const std::vector<Form>& arguments, std::int64_t most_extent) const;
 
 private:
   class Known;
@@ -72,6 +75,15 @@ public:
     traces_.call_into(body<sizeof...(Arguments)>(),
                       std::apply([](const auto&... each) { return list(each...); }, destinations),
                       list(arguments...));
+  }
+
+  /// Compiles now what calls with such arguments would, and keeps that code for as long as the
+  /// function lives. Each `varying` in their shapes stands for one and the same extent, from 1 to
+  /// `most_extent`: `f.prepare({{float32, {varying, 64}}, {float32, {64}}})`.
+  template <std::size_t Count>
+  void prepare(const Form (&arguments)[Count],
+               std::int64_t most_extent = default_most_extent) const {
+    traces_.prepare(body<Count>(), {arguments, arguments + Count}, most_extent);
   }
 
 private:

@@ -47,7 +47,8 @@ struct Counters {
 Counters counters();
 
 /// The threads that evaluation uses, the caller's included. The default is FRIT_THREADS, or else
-/// the CPUs that affinity and the container's quota allow. With 1, no thread is started.
+/// the CPUs that affinity and the container's quota allow. With 1, no thread is started. Under a
+/// `ThreadLimit`, `thread_count` is no more than that.
 int thread_count();
 void set_thread_count(int count);
 

@@ -7,9 +7,11 @@
 #include <frit/elementwise.hpp>
 #include <frit/evaluation.hpp>
 #include <frit/folds.hpp>
+#include <frit/formula.hpp>
 #include <frit/indexing.hpp>
 #include <frit/io.hpp>
 #include <frit/joining.hpp>
+#include <frit/limits.hpp>
 #include <frit/numeric.hpp>
 #include <frit/order.hpp>
 #include <frit/parallel.hpp>
@@ -18,6 +20,7 @@
 #include <frit/random.hpp>
 #include <frit/reductions.hpp>
 #include <frit/scans.hpp>
+#include <frit/span.hpp>
 #include <frit/statistics.hpp>
 #include <frit/tensor.hpp>
 #include <frit/views.hpp>

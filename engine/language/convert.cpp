@@ -20,6 +20,7 @@
 #include "engine/language/tables.hpp"
 #include "engine/language/text.hpp"
 #include "ir/error.hpp"
+#include "runtime/ledger.hpp"
 
 namespace frit::language {
 namespace {
@@ -428,7 +429,11 @@ Values to(Value value) {
   if (value.is<Sequence>()) {
     return std::move(value).take<Sequence>().items;
   }
-  check_length(length(value).value_or(0));
+  // An array's row is a tensor with a cell of its own, and its user may make another of each.
+  constexpr std::int64_t bytes_per_row = 2048;
+  const std::int64_t count = length(value).value_or(0);
+  check_length(count);
+  runtime::Ledger::require_room(count * (value.is<Tensor>() ? bytes_per_row : sizeof(Value)));
   Values items;
   for_each_item(iterate(std::move(value)), [&](Value item) {
     check_length(std::ssize(items) + 1);

@@ -100,7 +100,11 @@ Value Evaluator::value_of(const Arithmetic& node, Frame& frame) {
   Value result = evaluate(*node.first, frame);
   for (const Arithmetic::Step& step : node.steps) {
     result = frame.at(step.span, [&] {
-      return binary(step.op, std::move(result), evaluate(*step.operand, frame));
+      Value right = evaluate(*step.operand, frame);
+      if (is_for_formula() && step.op && multiplies_length(*step.op, result, right)) {
+        fail("a formula cannot repeat a list or a string, or fill one in; for numbers, use array");
+      }
+      return binary(step.op, std::move(result), std::move(right));
     });
   }
   return result;

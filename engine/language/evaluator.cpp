@@ -39,9 +39,10 @@ private:
 };
 
 /// `unique(x)` is `x.unique()` for a text column.
-const Builtin& overload_for(const Builtin& function, const Arguments& arguments) {
+const Builtin& overload_for(const Library& library, const Builtin& function,
+                            const Arguments& arguments) {
   const bool is_of_text = !arguments.positional.empty() && arguments.positional[0].is<TextColumn>();
-  const Value* method = is_of_text ? Library::instance().find("text." + function.path) : nullptr;
+  const Value* method = is_of_text ? library.find("text." + function.path) : nullptr;
   return method != nullptr ? *method->get<Builtin>() : function;
 }
 
@@ -51,6 +52,14 @@ std::string echo_of(const Value& result) {
 }
 
 }  // namespace
+
+Evaluator::Evaluator(std::ostream& output, InterpreterOptions options)
+    : library_(Library::instance()), output_(&output), options_(std::move(options)) {}
+
+Tensor Evaluator::array_of(const Source& source, const syntax::Expression& expression) {
+  Frame frame{source};
+  return frame.at(expression.span, [&] { return to<Tensor>(evaluate(expression, frame)).copy(); });
+}
 
 void Evaluator::run(const syntax::Definition& program, const RunOptions& options) {
   const OwnPrintOptions in_force(print_options_);
@@ -79,7 +88,7 @@ void Evaluator::run(const syntax::Definition& program, const RunOptions& options
 }
 
 void Evaluator::print(std::string_view text, bool flush) {
-  if (!(output_ << text) || (flush && !output_.flush())) {
+  if (is_for_formula() || !(*output_ << text) || (flush && !output_->flush())) {
     fail("the output cannot be written");
   }
 }
@@ -87,7 +96,7 @@ void Evaluator::print(std::string_view text, bool flush) {
 Value Evaluator::call(Value callee, Arguments arguments) {
   Watch::check();
   if (const Builtin* function = callee.get<Builtin>()) {
-    const Builtin& meant = overload_for(*function, arguments);
+    const Builtin& meant = overload_for(library_, *function, arguments);
     return call_builtin(meant, std::move(arguments));
   }
   if (const Closure* closure = callee.get<Closure>()) {
@@ -135,19 +144,19 @@ Value Evaluator::call_builtin(const Builtin& function, Arguments arguments) {
 }
 
 Value Evaluator::attribute(Value object, const std::string& name) {
-  const Library& library = Library::instance();
   const Module* module = object.get<Module>();
   const Builtin* parent = object.get<Builtin>();
   if (module != nullptr || parent != nullptr) {
     const std::string prefix = module != nullptr ? module->prefix : parent->path + ".";
-    if (const Value* member = library.find(prefix + name)) {
+    if (const Value* member = library_.find(prefix + name)) {
       return *member;
     }
-    if (const Value* method = parent != nullptr ? library.find("ufunc." + name) : nullptr) {
+    if (const Value* method = parent != nullptr ? library_.find("ufunc." + name) : nullptr) {
       return share(Method{method->get<Builtin>(), std::move(object)});
     }
-    fail("frit has no {}.{}{}", module != nullptr ? module->name : parent->signature.function, name,
-         suggestion(name, library.members(prefix)));
+    fail("{} has no {}.{}{}", library_.title(),
+         module != nullptr ? module->name : parent->signature.function, name,
+         suggestion(name, library_.members(prefix)));
   }
   if (const Record* record = object.get<Record>()) {
     for (const auto& [field, value] : record->fields) {
@@ -157,12 +166,13 @@ Value Evaluator::attribute(Value object, const std::string& name) {
     }
   }
   const std::string prefix = std::string(object.type_name()) + ".";
-  const Value* member = library.find(prefix + name);
+  const Value* member = library_.find(prefix + name);
   if (const Table* table = object.get<Table>(); member == nullptr && table != nullptr) {
     return table_item(*table, name);
   }
   if (member == nullptr) {
-    fail("frit has no {}{}{}", prefix, name, suggestion(name, library.members(prefix)));
+    fail("{} has no {}{}{}", library_.title(), prefix, name,
+         suggestion(name, library_.members(prefix)));
   }
   const Builtin* function = member->get<Builtin>();
   Value method = share(Method{function, std::move(object)});
@@ -183,7 +193,7 @@ Value Evaluator::builtin_named(const syntax::Name& name) {
   if (!remembered.is<Unbound>()) {
     return remembered;
   }
-  if (const Value* found = Library::instance().find_bare(name.identifier)) {
+  if (const Value* found = library_.find_bare(name.identifier)) {
     return remembered = *found;
   }
   std::vector<std::string_view> known;
@@ -192,7 +202,7 @@ Value Evaluator::builtin_named(const syntax::Name& name) {
       known.push_back(global.name);
     }
   }
-  for (const std::string_view bare : Library::instance().bare_names()) {
+  for (const std::string_view bare : library_.bare_names()) {
     known.push_back(bare);
   }
   fail("'{}' is not defined, and frit has no function of that name{}", name.identifier,

@@ -5,12 +5,15 @@
 #include <ostream>
 
 #include <frit/language.hpp>
+#include <frit/limits.hpp>
 
 #include "engine/io/print_options.hpp"
 #include "engine/language/globals.hpp"
 #include "engine/language/syntax.hpp"
 
 namespace frit::language {
+
+class Library;
 
 /// Walks the syntax tree. The three groups of private functions are in evaluator.cpp,
 /// evaluate_expression.cpp and execute_statement.cpp.
@@ -19,11 +22,15 @@ namespace frit::language {
 /// pending expression that reads it and can still be reached.
 class Evaluator {
 public:
-  Evaluator(std::ostream& output, InterpreterOptions options)
-      : output_(output), options_(std::move(options)) {}
+  Evaluator(std::ostream& output, InterpreterOptions options);
+  /// For a formula. It has no output, and does not repeat lists or fill in strings.
+  Evaluator(const Library& library, Globals globals)
+      : library_(library), globals_(std::move(globals)) {}
 
   /// Runs a resolved program.
   void run(const syntax::Definition& program, const RunOptions& options);
+  /// The value of a resolved expression that has no locals, as `Tensor::copy` gives it.
+  Tensor array_of(const Source& source, const syntax::Expression& expression);
   Value call(Value callee, Arguments arguments);
   Value attribute(Value object, const std::string& name);
   /// Fails if the text cannot be written.
@@ -44,6 +51,8 @@ private:
       try {
         return action();
       } catch (const Error& error) {
+        throw ProgramError(source, span, error.what());
+      } catch (const OverMemoryLimit& error) {
         throw ProgramError(source, span, error.what());
       } catch (const std::bad_alloc&) {
         throw ProgramError(source, span, "out of memory");
@@ -95,7 +104,10 @@ private:
   syntax::Flow perform(const syntax::Import& node, Frame& frame);
   syntax::Flow perform(const syntax::Declare& node, Frame& frame);
 
-  std::ostream& output_;
+  bool is_for_formula() const { return output_ == nullptr; }
+
+  const Library& library_;
+  std::ostream* output_ = nullptr;
   InterpreterOptions options_;
   io::PrintOptions print_options_;  // between runs
   Globals globals_;

@@ -56,6 +56,7 @@ public:
         read_token();
       }
     }
+    start_ = next_;
     emit(TokenKind::end);
     return std::move(tokens_);
   }

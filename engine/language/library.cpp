@@ -159,6 +159,18 @@ void Library::add_alias(std::string_view name, std::string_view original) {
   add_constant(name, entries_.at(std::string(original)));
 }
 
+Library::Library(std::string_view title, Filter is_kept) : title_(title) {
+  const Library& whole = instance();
+  for (const Topic& topic : whole.topics_) {
+    topics_.push_back({topic.title});
+    for (const std::string& name : topic.names) {
+      if (is_kept(topic.title, name)) {
+        add_constant(name, *whole.find(name));
+      }
+    }
+  }
+}
+
 const Value* Library::find(std::string_view name) const {
   const auto found = index_.find(name);
   return found != index_.end() ? found->second : nullptr;

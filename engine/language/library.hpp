@@ -61,7 +61,12 @@ struct Topic {
 /// Every name that a program can use without defining it. It does not change once it is built.
 class Library {
 public:
+  using Filter = bool (*)(std::string_view topic, std::string_view name);
+
   static const Library& instance();
+  /// Those entries of `instance()` that pass a test.
+  Library(std::string_view title, Filter is_kept);
+  Library(const Library&) = delete;
 
   void add(std::initializer_list<Row> rows);
   void add_constant(std::string_view name, Value value);
@@ -74,11 +79,14 @@ public:
   /// The names directly under a prefix such as "" or "math.", without it, in order.
   std::vector<std::string_view> members(std::string_view prefix) const;
   std::vector<std::string_view> bare_names() const;
+  /// What errors call it.
+  std::string_view title() const { return title_; }
   const std::vector<Topic>& topics() const { return topics_; }
 
 private:
   Library();
 
+  std::string_view title_ = "frit";
   std::map<std::string, Value, std::less<>> entries_;
   std::unordered_map<std::string_view, const Value*> index_;  // of the entries, to find one quickly
   std::vector<Topic> topics_;

@@ -201,6 +201,11 @@ Value unary(Op op, Value x) {
   return apply_to_values(op, {&x, 1});
 }
 
+bool multiplies_length(Op op, const Value& a, const Value& b) {
+  return op == Op::multiply ? is_repetition(a, b) || is_repetition(b, a)
+                            : op == Op::remainder && a.is<std::string>();
+}
+
 Value binary(Op op, Value a, Value b) {
   return combine(op, a, b);
 }

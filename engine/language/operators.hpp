@@ -14,6 +14,9 @@ Value binary(Op op, Value a, Value b);
 Value compare(Op op, Value a, Value b);
 bool contains(const Value& container, const Value& item);
 
+/// Whether `binary` would repeat a list or a string, or fill in a template.
+bool multiplies_length(Op op, const Value& a, const Value& b);
+
 /// `target += value`: changes an array or a list in place, and returns what the target is bound to.
 Value updated(Op op, Value target, Value value);
 

@@ -58,6 +58,16 @@ syntax::Definition Parser::parameter_list() {
   return definition;
 }
 
+syntax::Expression Parser::lone_expression(const std::shared_ptr<const Source>& source) {
+  const Span whole{0, static_cast<std::uint32_t>(source->text.size())};
+  Parser parser(source, tokenize_expression(*source, whole));
+  Expression result = parser.expression();
+  if (!parser.at(TokenKind::end)) {
+    parser.refuse_token("an operator");
+  }
+  return result;
+}
+
 void Parser::Nesting::enter() {
   if (++parser_.nesting_ > max_nesting) {
     parser_.refuse(parser_.peek().span,

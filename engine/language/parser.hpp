@@ -21,6 +21,8 @@ public:
   syntax::Definition program();
   /// The text as a list of parameters, in a definition with no body.
   syntax::Definition parameter_list();
+  /// The text as one expression, which may span lines as if it stood in brackets.
+  static syntax::Expression lone_expression(const std::shared_ptr<const Source>& source);
 
 private:
   using Expression = syntax::Expression;

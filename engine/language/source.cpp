@@ -65,19 +65,26 @@ std::string_view Source::at(Span span) const {
   return std::string_view(text).substr(span.begin, span.end - span.begin);
 }
 
-std::string Source::position(Span span) const {
+std::pair<int, int> Source::line_and_column(Span span) const {
   const std::string_view before = at({0, span.begin});
-  return fmt::format("{}:{}:{}", name, std::ranges::count(before, '\n') + 1,
-                     count_characters(before.substr(line_start(text, span.begin))) + 1);
+  return {std::ranges::count(before, '\n') + 1,
+          count_characters(before.substr(line_start(text, span.begin))) + 1};
 }
 
-ProgramError::ProgramError(const Source& source, Span span, std::string_view cause)
-    : message(fmt::format("{}: error: {}\n{}", source.position(span), cause,
+std::string Source::position(Span span) const {
+  const auto [line, column] = line_and_column(span);
+  return fmt::format("{}:{}:{}", name, line, column);
+}
+
+ProgramError::ProgramError(const Source& source, Span place, std::string_view reason)
+    : span(place),
+      cause(reason),
+      message(fmt::format("{}: error: {}\n{}", source.position(span), cause,
                           excerpt(source.text, span))) {}
 
-void ProgramError::add_caller(const Source& source, Span span) {
+void ProgramError::add_caller(const Source& source, Span call) {
   if (++callers <= max_callers_shown) {
-    message += fmt::format("\n  called from {}", source.position(span));
+    message += fmt::format("\n  called from {}", source.position(call));
   } else if (callers == max_callers_shown + 1) {
     message += "\n  ...";
   }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace frit::language {
@@ -18,6 +19,8 @@ struct Source {
   std::string text;
 
   std::string_view at(Span span) const;
+  /// Of its start, both from 1. Columns count characters.
+  std::pair<int, int> line_and_column(Span span) const;
   /// `name:line:column`.
   std::string position(Span span) const;
 };
@@ -25,11 +28,13 @@ struct Source {
 /// An error that has been given its place in the program. It is not an `Error`, so that it passes
 /// the handlers of enclosing expressions, and the innermost place is the one shown.
 struct ProgramError {
-  ProgramError(const Source& source, Span span, std::string_view cause);
+  ProgramError(const Source& source, Span place, std::string_view reason);
 
-  void add_caller(const Source& source, Span span);
+  void add_caller(const Source& source, Span call);
 
-  std::string message;
+  Span span;
+  std::string cause;
+  std::string message;  ///< with the position, the line and the callers
   int callers = 0;
   bool needs_more_text = false;  ///< the text ended inside a bracket or a string
 };
