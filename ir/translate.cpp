@@ -146,10 +146,9 @@ private:
     if (instruction.kind == Instruction::Kind::block_sum) {
       return sum(operands[0], dtype);
     }
-    ExpressionId count = flow_.constant(inner_ ? flow_.variables[*inner_].extent : 1);
-    if (block_) {
-      count = flow_.ask_loop(Expression::Kind::block_count, int64, *block_);
-    }
+    // Even an unused constant is part of the nest, so the extent is made one only if it is needed.
+    ExpressionId count = block_ ? flow_.ask_loop(Expression::Kind::block_count, int64, *block_)
+                                : flow_.constant(inner_ ? flow_.variables[*inner_].extent : 1);
     count = flow_.apply(Op::multiply, int64, {count, flow_.constant(std::ssize(steps_))});
     return flow_.apply(Op::cast, dtype, {count});
   }
