@@ -29,7 +29,7 @@ const llvm::Target* find_backend(const Target& target) {
     llvm::InitializeNativeTargetAsmPrinter();
   });
   std::string ignored;
-  return llvm::TargetRegistry::lookupTarget(target.triple, ignored);
+  return llvm::TargetRegistry::lookupTarget(triple_of(target), ignored);
 }
 
 std::unique_ptr<llvm::TargetMachine> make_machine(const Target& target) {
@@ -37,8 +37,9 @@ std::unique_ptr<llvm::TargetMachine> make_machine(const Target& target) {
   if (backend == nullptr) {
     fail("this build of frit cannot generate machine code for {}", target.triple);
   }
-  return std::unique_ptr<llvm::TargetMachine>(backend->createTargetMachine(
-      target.triple, target.cpu, target.features, {}, llvm::Reloc::PIC_, llvm::CodeModel::Small));
+  return std::unique_ptr<llvm::TargetMachine>(
+      backend->createTargetMachine(triple_of(target), target.cpu, target.features, {},
+                                   llvm::Reloc::PIC_, llvm::CodeModel::Small));
 }
 
 /// The loan of a TargetMachine, which is slow to set up and serves one thread at a time.

@@ -7,6 +7,14 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Support/SmallVectorMemoryBuffer.h>
 
+// Later versions of LLVM moved these out of the headers above.
+#if __has_include(<llvm/ExecutionEngine/Orc/AbsoluteSymbols.h>)
+#include <llvm/ExecutionEngine/Orc/AbsoluteSymbols.h>
+#endif
+#if __has_include(<llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h>)
+#include <llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h>
+#endif
+
 #include <atomic>
 #include <map>
 
@@ -114,7 +122,7 @@ std::vector<std::string> exported_functions(const llvm::Module& module) {
 
 std::unique_ptr<llvm::Module> make_module(llvm::LLVMContext& context, const Target& target) {
   auto module = std::make_unique<llvm::Module>("frit", context);
-  module->setTargetTriple(target.triple);
+  module->setTargetTriple(triple_of(target));
   if (const auto layout = data_layout(target)) {
     module->setDataLayout(*layout);
   }
