@@ -12,6 +12,7 @@ endfunction()
 
 # Linked to the layers and not to the library, so that tests reach what the library hides.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/tests/package/")
 add_executable(frit_tests ${sources})
 target_link_libraries(frit_tests PRIVATE frit_formats frit_engine frit_codegen frit_ir frit_runtime
                       frit_llvm doctest::doctest Eigen3::Eigen)
@@ -21,6 +22,12 @@ frit_test_on_each_cpu(unit frit_tests)
 add_test(NAME light_headers COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER}
          -DINCLUDE=${PROJECT_BINARY_DIR}/include/public
          -P ${CMAKE_CURRENT_SOURCE_DIR}/light_headers.cmake)
+add_subdirectory(docs)
+set(test_exports python3 ${CMAKE_CURRENT_SOURCE_DIR}/package/test_exports.py)
+add_test(NAME package/exports COMMAND_EXPAND_LISTS COMMAND ${test_exports} $<TARGET_FILE:frit>
+         $<TARGET_OBJECTS:frit_engine> $<TARGET_OBJECTS:frit_ir> $<TARGET_OBJECTS:frit_runtime>)
+add_test(NAME package/formats_exports COMMAND_EXPAND_LISTS COMMAND ${test_exports}
+         $<TARGET_FILE:frit_formats_library> $<TARGET_OBJECTS:frit_formats>)
 
 # The rest drive the command from Python, with NumPy as the judge.
 set(python ${CMAKE_COMMAND} -E env FRIT=$<TARGET_FILE:frit_command> PYTHONDONTWRITEBYTECODE=1
