@@ -11,11 +11,12 @@ namespace frit {
 /// NumPy's keywords: `var(x, 1, {.ddof = 1})`. A reduction refuses those that it has no use for.
 struct ReduceOptions {
   bool keepdims = false;
-  std::optional<DType> dtype;  ///< of the result: sum, prod, mean, var and std
-  double ddof = 0;             ///< var and std divide by the count less this
+  std::optional<DType> dtype = {};  ///< of the result: sum, prod, mean, var and std
+  double ddof = 0;                  ///< var and std divide by the count less this
   /// Bools that select the elements to reduce. min and max then need `initial`.
-  std::optional<Tensor> where;
-  std::optional<Operand> initial;  ///< one more element for each result: sum, prod, min and max
+  std::optional<Tensor> where = {};
+  std::optional<Operand> initial =
+      {};  ///< one more element for each result: sum, prod, min and max
 };
 
 inline const ReduceOptions keepdims{.keepdims = true};
