@@ -25,6 +25,7 @@ ThreadLimit::~ThreadLimit() {
 }
 
 OverMemoryLimit::OverMemoryLimit(std::int64_t bytes, std::int64_t limit)
+    // NOLINTNEXTLINE(bugprone-throw-keyword-missing): it only holds the text
     : message_("cannot allocate " + std::to_string(bytes) + " bytes within the memory limit of " +
                std::to_string(limit)) {}
 

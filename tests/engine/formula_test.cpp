@@ -165,7 +165,7 @@ TEST_CASE("nothing that a formula can call takes a file or a function") {
 }
 
 TEST_CASE("a formula writes to nothing of the host's") {
-  const Tensor table = array({1.0, 2.0, 3.0});
+  Tensor table = array({1.0, 2.0, 3.0});
   const FormulaOptions options{.constants = {{"table", table}},
                                .functions = {{"held", [&] { return table; }}}};
   for (const std::string target :
