@@ -11,6 +11,8 @@ option(FRIT_INSTALL "Add frit to cmake --install" ${PROJECT_IS_TOP_LEVEL})
 option(FRIT_FORMATS "Build frit::formats and the command, which need more libraries"
        ${PROJECT_IS_TOP_LEVEL})
 option(FRIT_THREAD_POOL "Build with threads; without them, all work runs on the caller" ON)
+option(FRIT_FUZZERS "Build the fuzzers with the tests; needs clang" OFF)
+option(FRIT_PRECOMPILE "Precompile other libraries' headers in a build with the tests" OFF)
 option(FRIT_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -41,6 +43,7 @@ frit_layer(engine USES frit_codegen frit_ir frit_runtime PRIVATELY PkgConfig::HI
 
 # LLVM is linked in statically and hidden: loading the shared LLVM takes longer than most programs.
 frit_shared_library(frit AS frit FILE frit LAYERS engine codegen ir runtime)
+target_link_options(frit PRIVATE LINKER:--wrap=__cxa_atexit)  # see engine/lasting_statics.cpp
 target_include_directories(frit INTERFACE $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include/public>)
 target_compile_features(frit INTERFACE cxx_std_20)
 
@@ -66,4 +69,7 @@ if(FRIT_TESTS)
   add_subdirectory(tests)
   add_subdirectory(examples)
   add_subdirectory(bench)
+  if(FRIT_PRECOMPILE)
+    include(cmake/Precompile.cmake)
+  endif()
 endif()

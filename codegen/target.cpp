@@ -122,8 +122,8 @@ Target Target::host() {
 }
 
 const Target& Target::current() {
-  static const Target target = from_environment();
-  return target;
+  static const auto* const target = new Target(from_environment());  // outlives static tensors
+  return *target;
 }
 
 }  // namespace frit::codegen

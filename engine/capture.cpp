@@ -34,6 +34,20 @@ bool is_small(Scalar number) {
   return std::abs(value) <= 1 << 16 && value == std::trunc(value);
 }
 
+/// Whether the order in which it takes its elements can show in the result.
+bool rounds(const ir::SharedReducer& reducer) {
+  return !reducer->monoid->only_picks &&
+         std::ranges::any_of(reducer->monoid->start, is_float, &Scalar::dtype);
+}
+
+/// One of the few numbers that most shifts, masks and scales are.
+bool is_common(Scalar number) {
+  constexpr std::uint64_t greatest_small = 8;
+  const auto value = number.as<std::uint64_t>();
+  return value <= greatest_small || std::has_single_bit(value) || std::has_single_bit(value + 1) ||
+         value == 10 || value == 100 || value == 1000;
+}
+
 }  // namespace
 
 ir::Graph Signature::decode() const {
@@ -92,6 +106,18 @@ Signature Signature::generalized(const std::vector<bool>& chosen) const {
   return general;
 }
 
+void Signature::settle_constants() {
+  if (optional_constants.empty() || std::ranges::none_of(reducers, rounds)) {
+    return;
+  }
+  std::vector<bool> is_rare;
+  for (const std::size_t node : optional_constants) {
+    const DType dtype = std::bit_cast<Header>(words[node]).dtype;
+    is_rare.push_back(!is_common(Scalar::read(dtype, &words[node + detail_word])));
+  }
+  *this = generalized(is_rare);
+}
+
 void Capture::clear() {
   signature.words.clear();
   signature.reducers.clear();
@@ -135,6 +161,7 @@ void Capture::take(std::span<Cell* const> roots, Purpose purpose) {
   }
   signature.words.insert(signature.words.end(),
                          {std::ssize(outputs), std::ssize(frame), destination_is_aliased_ ? 1 : 0});
+  signature.settle_constants();
 }
 
 void Capture::walk(Cell& root, Purpose purpose) {

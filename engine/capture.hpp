@@ -25,6 +25,9 @@ struct Signature {
   std::int64_t optional_value(std::size_t which) const;
   /// The same graph with the chosen optional constants as parameters, and the others for good.
   Signature generalized(const std::vector<bool>& chosen) const;
+  /// Constants change the lanes of a loop, and so the order of a float sum. Where there is one,
+  /// this decides each optional constant by its value, and not by what was compiled before.
+  void settle_constants();
 };
 
 /// The pending graph behind some cells as it is now, ready to run. It can be reused, and then

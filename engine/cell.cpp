@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
+#include "runtime/locks.hpp"
+
 namespace frit::engine {
 namespace {
 
 struct Shared {
-  std::mutex mutex;
   std::uint64_t walks = 0;
   std::vector<Cell*> exposed_with_readers;
   std::atomic<bool> has_exposed_readers = false;
@@ -20,9 +21,12 @@ Shared& shared() {
 void list_exposed(Cell* cell, bool is_listed) {
   std::vector<Cell*>& cells = shared().exposed_with_readers;
   if (is_listed) {
+    cell->exposed_place = static_cast<int>(cells.size());
     cells.push_back(cell);
   } else {
-    cells.erase(std::prev(std::find(cells.rbegin(), cells.rend(), cell).base()));
+    cells.back()->exposed_place = cell->exposed_place;
+    cells[cell->exposed_place] = cells.back();
+    cells.pop_back();
   }
   shared().has_exposed_readers.store(!cells.empty(), std::memory_order_relaxed);
 }
@@ -80,7 +84,7 @@ void release(Edges edges) {
 }  // namespace
 
 std::mutex& graph_mutex() {
-  return shared().mutex;
+  return runtime::mutex_of(runtime::Lock::graph);
 }
 
 std::uint64_t& current_trace() {

@@ -79,6 +79,7 @@ struct Cell : std::enable_shared_from_this<Cell> {
   /// Its address is known outside, so other cells may lie over the same memory.
   std::atomic<bool> is_exposed = false;
   bool is_scalar = false;
+  int exposed_place = 0;  ///< in `exposed_cells_with_readers`
   std::uint64_t made_in = current_trace();
   bool is_traced = false;    ///< it depends on an argument of a function that is being compiled
   bool was_reached = false;  ///< an evaluation has computed it on the way, and not stored it

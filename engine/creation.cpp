@@ -10,6 +10,7 @@
 #include "engine/promotion.hpp"
 #include "engine/shape.hpp"
 #include "ir/error.hpp"
+#include "ir/float_mode.hpp"
 
 namespace frit {
 namespace {
@@ -101,6 +102,7 @@ Tensor arange(Scalar stop, std::optional<DType> dtype) {
 }
 
 Tensor arange(Scalar start, Scalar stop, Scalar step, std::optional<DType> dtype) {
+  const ir::StandardFloats standard;
   if (dtype && is_complex(*dtype)) {
     return astype(arange(start, stop, step, real_dtype(*dtype)), *dtype);
   }
@@ -134,6 +136,7 @@ Tensor arange(Scalar start, Scalar stop, Scalar step, std::optional<DType> dtype
 }
 
 Tensor linspace(double start, double stop, std::int64_t count, bool endpoint, DType dtype) {
+  const ir::StandardFloats standard;
   if (count < 0) {
     fail("linspace: the number of samples cannot be negative, and is {}", count);
   }
@@ -176,6 +179,17 @@ Tensor view(Borrowed memory) {
   const Dims strides = memory.strides.value_or(ir::c_order_strides(memory.shape));
   if (strides.size() != memory.shape.size()) {
     fail("view: the strides {} do not match the shape {}", to_string(strides),
+         to_string(memory.shape));
+  }
+  // This leaves room to count bytes without overflow, and is more than any address space holds.
+  constexpr double farthest_reach = 0x1p56;
+  double reach = 0;
+  for (int axis = 0; axis < strides.size(); ++axis) {
+    reach += std::abs(static_cast<double>(strides[axis])) *
+             std::max<std::int64_t>(memory.shape[axis] - 1, 1);
+  }
+  if (reach > farthest_reach) {
+    fail("view: the strides {} are too large for the shape {}", to_string(strides),
          to_string(memory.shape));
   }
   if (memory.first == nullptr) {

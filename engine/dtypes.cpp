@@ -9,6 +9,7 @@
 #include "engine/pairs.hpp"
 #include "engine/promotion.hpp"
 #include "ir/error.hpp"
+#include "ir/float_mode.hpp"
 
 namespace frit {
 namespace {
@@ -106,6 +107,7 @@ IntegerLimits iinfo(DType dtype) {
 }
 
 FloatLimits finfo(DType dtype) {
+  const ir::StandardFloats standard;
   if (!is_inexact(dtype)) {
     fail("finfo needs a floating dtype, not {}", name(dtype));
   }

@@ -12,9 +12,11 @@
 #include "engine/plan.hpp"
 #include "engine/tracing.hpp"
 #include "ir/error.hpp"
+#include "ir/float_mode.hpp"
 #include "ir/interpret.hpp"
 #include "ir/print.hpp"
 #include "runtime/job.hpp"
+#include "runtime/locks.hpp"
 #include "runtime/thread_pool.hpp"
 
 namespace frit::engine {
@@ -284,6 +286,8 @@ std::string explain(std::span<const Tensor> tensors, Detail detail) {
   if (capture.outputs.empty()) {
     return "0 kernels: already evaluated\n";
   }
+  const runtime::NoFork no_fork;
+  const ir::StandardFloats standard;
   const ir::Graph graph = capture.signature.decode();
   const ir::Program program = ir::lower(graph, engine::machine());
   std::vector<const ir::Nest*> nests;

@@ -15,6 +15,7 @@
 #include "engine/promotion.hpp"
 #include "engine/shape.hpp"
 #include "ir/error.hpp"
+#include "ir/float_mode.hpp"
 
 namespace frit {
 namespace {
@@ -125,6 +126,7 @@ Tensor bincount(Tensor x, std::optional<Tensor> weights, std::int64_t least_leng
 }
 
 Histogram histogram(Tensor x, std::int64_t bins, HistogramOptions options) {
+  const ir::StandardFloats standard;
   check_weights("histogram", x, options.weights);
   if (bins < 1) {
     fail("histogram: the number of bins must be positive, and is {}", bins);

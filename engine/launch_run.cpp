@@ -6,6 +6,8 @@
 #include <ranges>
 
 #include "runtime/buffer.hpp"
+#include "runtime/per_thread.hpp"
+#include "runtime/thread_pool.hpp"
 
 namespace frit::engine {
 namespace {
@@ -17,7 +19,8 @@ void* thread_scratch(std::int64_t bytes) {
   if (bytes == 0) {
     return nullptr;
   }
-  static thread_local runtime::Buffer scratch;
+  struct Scratch : runtime::Buffer {};
+  runtime::Buffer& scratch = runtime::per_thread<Scratch>();
   if (scratch.size() < bytes) {
     scratch = runtime::Buffer(bytes);
   }
@@ -33,8 +36,7 @@ public:
     if (bytes.low < first_ || bytes.high >= first_ + buffer_.size()) {
       const std::int64_t first = bytes.low / ir::cache_line_bytes * ir::cache_line_bytes;
       const std::int64_t least = bytes.high + 1 - first;
-      runtime::Buffer larger =
-          buffer_.size() < least * 2 ? runtime::Buffer(least * 3) : runtime::Buffer();
+      runtime::Buffer larger = larger_for(least);
       const Span kept{std::max(held_.low, bytes.low), std::min(held_.high, bytes.high)};
       if (kept.size() > 0) {
         std::memmove((larger.size() > 0 ? larger : buffer_).data() + (kept.low - first),
@@ -52,6 +54,18 @@ public:
   void forget() { held_ = {0, -1}; }
 
 private:
+  /// Empty if the present buffer will do. Room to spare is not worth failing for.
+  runtime::Buffer larger_for(std::int64_t least) const {
+    try {
+      return buffer_.size() < least * 2 ? runtime::Buffer(least * 3) : runtime::Buffer();
+    } catch (const std::bad_alloc&) {
+      if (buffer_.size() < least) {
+        throw;
+      }
+      return {};
+    }
+  }
+
   runtime::Buffer buffer_;
   std::int64_t first_ = 0;  // the byte at the buffer's start
   Span held_{0, -1};
@@ -110,6 +124,22 @@ public:
     }
   }
 
+  /// Starts, with windows that are large enough for any band. Each has room to spare beyond what
+  /// the first, a middle and the last band need of it.
+  void reserve(const ir::Program& program, const ir::Launch& launch, std::uint64_t serial,
+               const std::uint64_t* frame) {
+    if (serial_ == serial) {
+      return;
+    }
+    const std::int64_t last = std::max<std::int64_t>(launch.division.steps - launch.band, 0);
+    for (const std::int64_t begin : {std::int64_t{0}, last / 2, last}) {
+      start(program, serial, frame);
+      serial_ = 0;
+      advance(program, launch, {begin, std::min(begin + launch.band, launch.division.steps)});
+    }
+    start(program, serial, frame);
+  }
+
   Range fresh(int feeder) const { return fresh_[feeder]; }
   /// The run's frame, with this thread's windows in it.
   std::uint64_t* frame() { return frame_.data(); }
@@ -144,6 +174,14 @@ private:
   std::vector<Window> windows_;
 };
 
+/// Passes take turns in going backwards, so that each starts on the memory that the last one left
+/// in cache. Windows only slide forwards.
+runtime::Direction direction_for(const ir::Launch& launch) {
+  static thread_local bool went_forwards = false;
+  went_forwards = !went_forwards || !launch.feeders.empty();
+  return went_forwards ? runtime::Direction::forwards : runtime::Direction::backwards;
+}
+
 }  // namespace
 
 LaunchRun::LaunchRun(const ir::Program& program, std::span<const codegen::CompiledNest> code,
@@ -152,6 +190,52 @@ LaunchRun::LaunchRun(const ir::Program& program, std::span<const codegen::Compil
   static std::atomic<std::uint64_t> serials = 0;
   if (!program.launches[launch].feeders.empty()) {
     serial_ = ++serials;
+  }
+}
+
+void LaunchRun::run() const {
+  const ir::Launch& launch = program_.launches[launch_];
+  if (!launch.is_worth_threads) {
+    for (std::int64_t task = 0; task < launch.tasks; ++task) {
+      run_task(task);
+    }
+  } else if (launch.writes && (launch.scratch_bytes > 0 || !launch.feeders.empty())) {
+    share_out_write();
+  } else {
+    const auto run_one = [this](std::int64_t task) { run_task(task); };
+    runtime::parallel_for(launch.tasks, run_one, direction_for(launch));
+  }
+}
+
+/// A worker that cannot have its memory leaves its tasks to the caller, which has reserved its own.
+void LaunchRun::share_out_write() const {
+  const ir::Launch& launch = program_.launches[launch_];
+  std::vector<std::uint8_t> is_left(launch.tasks);
+  const auto run_if_able = [&](std::int64_t task) {
+    try {
+      reserve();
+    } catch (const std::bad_alloc&) {
+      is_left[task] = 1;
+      return;
+    }
+    run_task(task);
+  };
+  runtime::parallel_for(launch.tasks, run_if_able, direction_for(launch));
+  for (std::int64_t task = 0; task < launch.tasks; ++task) {
+    if (is_left[task] != 0) {
+      run_task(task);
+    }
+  }
+}
+
+void LaunchRun::reserve() const {
+  const ir::Launch& launch = program_.launches[launch_];
+  thread_scratch(launch.scratch_bytes);
+  for (const int feeder : launch.feeders) {
+    thread_scratch(program_.launches[feeder].scratch_bytes);
+  }
+  if (!launch.feeders.empty()) {
+    runtime::per_thread<Bands>().reserve(program_, launch, serial_, frame_);
   }
 }
 
@@ -183,7 +267,7 @@ void LaunchRun::call(int launch, std::uint64_t* frame, std::int64_t task, Range 
 }
 
 void LaunchRun::run_in_bands(std::int64_t task, Range steps) const {
-  static thread_local Bands bands;
+  auto& bands = runtime::per_thread<Bands>();
   const ir::Launch& launch = program_.launches[launch_];
   bands.start(program_, serial_, frame_);
   for (std::int64_t begin = steps.begin; begin < steps.end; begin += launch.band) {

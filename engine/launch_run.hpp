@@ -14,11 +14,16 @@ public:
   LaunchRun(const ir::Program& program, std::span<const codegen::CompiledNest> code, int launch,
             std::uint64_t* frame);
 
+  /// Runs every task, on the pool if that is worthwhile.
+  void run() const;
+  /// Allocates all that this thread needs for any of the tasks.
+  void reserve() const;
+
+private:
   /// On any thread, and in any order. A task that follows the one before it on the same thread
   /// finds its windows already filled.
   void run_task(std::int64_t task) const;
-
-private:
+  void share_out_write() const;
   void call(int launch, std::uint64_t* frame, std::int64_t task, ir::Range steps) const;
   void run_in_bands(std::int64_t task, ir::Range steps) const;
 

@@ -12,6 +12,7 @@
 
 #include "engine/build.hpp"
 #include "engine/promotion.hpp"
+#include "ir/float_mode.hpp"
 
 namespace frit {
 namespace {
@@ -31,6 +32,7 @@ Tensor typed_like(Op model, const Formula& formula, Operands... operands) {
 }
 
 double power_of_ten(std::int64_t exponent) {
+  const ir::StandardFloats standard;
   // By repeated multiplication, as NumPy does: beyond 1e22 that is not the nearest double.
   double result = 1;
   for (; exponent > 0 && std::isfinite(result); --exponent) {

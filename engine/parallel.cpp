@@ -6,6 +6,7 @@
 
 #include "engine/shape.hpp"
 #include "ir/error.hpp"
+#include "ir/float_mode.hpp"
 #include "runtime/thread_pool.hpp"
 
 namespace frit {
@@ -74,6 +75,7 @@ private:
 }  // namespace
 
 void task_scope(const std::function<void(TaskScope&)>& body) {
+  const ir::StandardFloats standard;
   TaskQueue queue;
   body(queue);
   runtime::parallel_for(runtime::thread_count(), [&](std::int64_t /*thread*/) { queue.drain(); });
@@ -96,6 +98,7 @@ Blocks::Blocks(const Interval& whole) : whole_(whole) {
 }
 
 void Blocks::run(const std::function<void(std::int64_t, std::int64_t, std::int64_t)>& body) const {
+  const ir::StandardFloats standard;
   const auto begin_of = [&](std::int64_t block) {
     const std::int64_t size = whole_.end - whole_.begin;
     return whole_.begin + size / count_ * block + std::min(block, size % count_);

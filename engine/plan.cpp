@@ -10,10 +10,11 @@
 #include "engine/recent.hpp"
 #include "engine/rehearsal.hpp"
 #include "ir/error.hpp"
+#include "ir/float_mode.hpp"
 #include "ir/simplify.hpp"
 #include "runtime/host.hpp"
 #include "runtime/job.hpp"
-#include "runtime/thread_pool.hpp"
+#include "runtime/locks.hpp"
 
 namespace frit::engine {
 namespace {
@@ -58,6 +59,19 @@ Caches& caches() {
   return *instance;
 }
 
+/// Freeing code takes the linker's locks.
+std::vector<codegen::CompiledNest> freed_between_forks(std::vector<codegen::CompiledNest> nests) {
+  const std::shared_ptr<const codegen::Code> owner(
+      nests[0].code.get(), [code = nests[0].code](const codegen::Code* /*same*/) mutable {
+        const runtime::NoFork no_fork;
+        code.reset();
+      });
+  for (codegen::CompiledNest& nest : nests) {
+    nest.code = owner;
+  }
+  return nests;
+}
+
 std::vector<codegen::CompiledNest> code_for(const std::vector<ir::Launch>& launches) {
   std::vector<codegen::CompiledNest> code;
   std::vector<const ir::Nest*> missing;
@@ -74,7 +88,8 @@ std::vector<codegen::CompiledNest> code_for(const std::vector<ir::Launch>& launc
     return code;
   }
 
-  const std::vector compiled = codegen::compile(missing, codegen::Target::current());
+  const std::vector compiled =
+      freed_between_forks(codegen::compile(missing, codegen::Target::current()));
   ++thread_counters().compilations;
   for (std::size_t position = 0; position < code.size(); ++position) {
     if (!launches[position].call && !code[position].code) {
@@ -126,14 +141,6 @@ void run_call(const ir::Call& call, const std::uint64_t* frame) {
   call.routine->run(call.shape, operands, std::bit_cast<std::byte*>(frame[call.result_slot]));
 }
 
-/// Passes take turns in going backwards, so that each starts on the memory that the last one left
-/// in cache. Windows only slide forwards.
-runtime::Direction direction_for(const ir::Launch& launch) {
-  static thread_local bool went_forwards = false;
-  went_forwards = !went_forwards || !launch.feeders.empty();
-  return went_forwards ? runtime::Direction::forwards : runtime::Direction::backwards;
-}
-
 std::shared_ptr<const Plan> find_or_make_plan(const Signature& signature) {
   if (Rehearsal::current != nullptr) {
     return std::make_shared<const Plan>(signature);
@@ -179,6 +186,8 @@ void raise_fault(const std::uint64_t* frame) {
 }
 
 Plan::Plan(const Signature& signature) : reducers_(signature.reducers) {
+  const runtime::NoFork no_fork;
+  const ir::StandardFloats standard;
   const ir::Graph graph = signature.decode();
   program_ = ir::lower(graph, machine());
   code_ = code_for(program_.launches);
@@ -207,15 +216,7 @@ void Plan::run_launch(std::size_t position, std::uint64_t* frame) const {
   if (launch.is_feeder) {
     return;
   }
-  const LaunchRun run(program_, code_, static_cast<int>(position), frame);
-  const auto run_task = [&](std::int64_t task) { run.run_task(task); };
-  if (launch.is_worth_threads) {
-    runtime::parallel_for(launch.tasks, run_task, direction_for(launch));
-  } else {
-    for (std::int64_t task = 0; task < launch.tasks; ++task) {
-      run_task(task);
-    }
-  }
+  LaunchRun(program_, code_, static_cast<int>(position), frame).run();
   if (launch.has_long_tasks) {
     Watch::check();
   }
@@ -223,14 +224,19 @@ void Plan::run_launch(std::size_t position, std::uint64_t* frame) const {
 }
 
 void Plan::run(std::uint64_t* frame) const {
+  const ir::StandardFloats standard;
   Watch::check();
   std::optional<runtime::WatchedBy> unwatched;
   Counters& counters = thread_counters();
   counters.kernels += kernel_count_;
   runtime::BlockVector<std::pair<int, runtime::Buffer>> live;  // and the last launch to use each
+  bool is_writing = false;
   auto next = program_.temporaries.begin();
   for (int launch = 0; launch < std::ssize(code_); ++launch) {
-    for (; next != program_.temporaries.end() && next->first_launch == launch; ++next) {
+    // Once a write has stored anything, no allocation may fail.
+    const bool starts_write = program_.launches[launch].writes && !std::exchange(is_writing, true);
+    for (; next != program_.temporaries.end() && (next->first_launch == launch || starts_write);
+         ++next) {
       if (next->is_window) {
         continue;
       }
@@ -238,7 +244,10 @@ void Plan::run(std::uint64_t* frame) const {
       frame[next->slot] = std::bit_cast<std::uint64_t>(live.back().second.data());
       counters.temporary_bytes += next->bytes();
     }
-    if (program_.launches[launch].writes && !is_slow_write_ && !unwatched) {
+    for (int later = launch; starts_write && later < std::ssize(code_); ++later) {
+      LaunchRun(program_, code_, later, frame).reserve();
+    }
+    if (starts_write && !is_slow_write_) {
       unwatched.emplace(nullptr);
     }
     run_launch(launch, frame);

@@ -9,6 +9,7 @@
 #include "engine/build.hpp"
 #include "engine/shape.hpp"
 #include "ir/error.hpp"
+#include "ir/float_mode.hpp"
 
 namespace frit {
 namespace {
@@ -63,6 +64,7 @@ DType checked_dtype(DType dtype) {
 }
 
 Tensor checked_scale(Operand scale) {
+  const ir::StandardFloats standard;
   if (Tensor* tensor = scale.tensor()) {
     if (!is_float(tensor->dtype())) {
       fail("a scale must be a float, not {}", name(tensor->dtype()));

@@ -12,6 +12,8 @@
 #include "engine/shape.hpp"
 #include "engine/threefry.hpp"
 #include "ir/error.hpp"
+#include "ir/float_mode.hpp"
+#include "runtime/per_thread.hpp"
 
 // The distributions. None rejects and tries again, so each is a plain expression of its bits.
 namespace frit::random {
@@ -68,6 +70,7 @@ Operand as_float64(Operand x) {
 }
 
 void require_not_negative(std::string_view function, std::string_view what, const Operand& x) {
+  const ir::StandardFloats standard;
   if (x.tensor() != nullptr ? any(*x.tensor() < 0).item<bool>() : x.number().as<double>() < 0) {
     fail("{}: {} cannot be negative", function, what);
   }
@@ -151,6 +154,7 @@ Tensor Generator::random(const Shape& size, DType dtype) {
 }
 
 Tensor Generator::uniform(Operand low, Operand high, const Size& size) {
+  const ir::StandardFloats standard;
   const Shape shape = shape_of("uniform", size, low, high);
   low = as_float64(std::move(low));
   Operand width = difference(as_float64(std::move(high)), low);
@@ -234,8 +238,10 @@ Generator default_rng(std::optional<std::uint64_t> seed) {
 }
 
 Generator& thread_generator() {
-  static thread_local Generator generator = default_rng();
-  return generator;
+  struct Unseeded {
+    Generator generator = default_rng();
+  };
+  return runtime::per_thread<Unseeded>().generator;
 }
 
 void seed(std::optional<std::uint64_t> seed) {

@@ -7,9 +7,12 @@
 #include <optional>
 #include <vector>
 
+#include "runtime/locks.hpp"
+
 namespace frit::engine {
 
-/// A map that threads share, and that forgets its less recently used half when it is full.
+/// A map that threads share, and that forgets its less recently used half when it is full. What
+/// it forgets is destroyed outside the lock, since freeing code is slow and takes other locks.
 template <template <class...> class Map, class Key, class Value, class... Options>
 class Recent {
 public:
@@ -26,20 +29,21 @@ public:
   }
 
   void insert(const Key& key, Value value) {
+    Entries forgotten;
     const std::scoped_lock lock(mutex_);
     Entry& entry = entries_[key];
-    entry.value = std::move(value);
+    std::swap(entry.value, value);
     entry.last_use = ++uses_;
     if (entries_.size() > capacity_ + pinned_count_) {
-      forget_half();
+      forget_half(forgotten);
     }
   }
 
   /// Inserts the value unless the key has one. The entry is not forgotten while the pin is held,
   /// and takes none of the capacity. One entry's pins are equal.
-  std::shared_ptr<const void> pin(const Key& key, Value value) {
+  std::shared_ptr<const void> pin(const Key& key, const Value& value) {
     const std::scoped_lock lock(mutex_);
-    Entry& entry = entries_.try_emplace(key, Entry{std::move(value), ++uses_}).first->second;
+    Entry& entry = entries_.try_emplace(key, Entry{value, ++uses_}).first->second;
     std::shared_ptr<const void> pin = entry.pin.lock();
     if (!pin) {
       entry.pin = pin = std::make_shared<char>();
@@ -48,8 +52,9 @@ public:
   }
 
   void clear() {
+    Entries forgotten;
     const std::scoped_lock lock(mutex_);
-    entries_.clear();
+    entries_.swap(forgotten);
   }
 
 private:
@@ -58,8 +63,9 @@ private:
     std::uint64_t last_use = 0;
     std::weak_ptr<const void> pin;
   };
+  using Entries = Map<Key, Entry, Options...>;
 
-  void forget_half() {
+  void forget_half(Entries& forgotten) {
     std::vector<std::uint64_t> uses;
     for (const auto& entry : entries_) {
       if (entry.second.pin.expired()) {
@@ -70,15 +76,18 @@ private:
     if (uses.size() > capacity_ / 2) {
       const auto oldest_kept = uses.end() - static_cast<std::ptrdiff_t>(capacity_ / 2);
       std::ranges::nth_element(uses, oldest_kept);
-      std::erase_if(entries_, [&](const auto& entry) {
-        return entry.second.last_use < *oldest_kept && entry.second.pin.expired();
-      });
+      for (auto next = entries_.begin(); next != entries_.end();) {
+        const auto entry = next++;
+        if (entry->second.last_use < *oldest_kept && entry->second.pin.expired()) {
+          forgotten.insert(entries_.extract(entry));
+        }
+      }
     }
   }
 
   const std::size_t capacity_;
-  std::mutex mutex_;
-  Map<Key, Entry, Options...> entries_;
+  std::mutex& mutex_ = runtime::mutex_of(runtime::Lock::caches);
+  Entries entries_;
   std::uint64_t uses_ = 0;
   std::size_t pinned_count_ = 0;  // when entries were last forgotten
 };

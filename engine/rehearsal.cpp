@@ -9,6 +9,7 @@
 #include "engine/plan.hpp"
 #include "engine/tracing.hpp"
 #include "ir/error.hpp"
+#include "runtime/locks.hpp"
 
 // Code is never made more general than a call would make it, since that could change the order of a
 // sum. Instead the very variants that calls will ask for are found, by lowering at many extents.
@@ -127,7 +128,7 @@ void PreparedCode::prepare(const std::vector<Form>& forms, std::int64_t most, co
     at_previous = std::move(code);
   }
   std::set<Pin> found = std::move(search).finish();
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(runtime::mutex_of(runtime::Lock::caches));
   pins_.merge(found);
 }
 

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <set>
 #include <span>
 #include <utility>
@@ -46,7 +45,6 @@ public:
   void prepare(const std::vector<Form>& forms, std::int64_t most, const Planner& plan);
 
 private:
-  std::mutex mutex_;
   std::set<Pin> pins_;
 };
 

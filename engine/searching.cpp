@@ -15,6 +15,7 @@
 #include "engine/primitives.hpp"
 #include "engine/promotion.hpp"
 #include "ir/error.hpp"
+#include "ir/float_mode.hpp"
 
 namespace frit {
 namespace {
@@ -44,6 +45,7 @@ struct Window {
 /// Cuts the table's range into equal buckets, and notes where each begins. A value's bucket never
 /// falls as the value rises, however it is rounded, so only that bucket's entries are in doubt.
 std::optional<Window> bucket_window(const Tensor& table, const Tensor& values) {
+  const ir::StandardFloats standard;
   const std::vector<double> entries = table.to_vector<double>();
   const std::int64_t last = buckets_per_entry * table.size() - 1;
   const double low = entries.front();

@@ -9,6 +9,7 @@
 #include "engine/shape.hpp"
 #include "engine/write.hpp"
 #include "ir/error.hpp"
+#include "ir/float_mode.hpp"
 #include "runtime/ledger.hpp"
 
 namespace frit {
@@ -85,6 +86,7 @@ std::pair<double, double> Tensor::item_parts() const {
 }
 
 Tensor::operator bool() const {
+  const ir::StandardFloats standard;
   const auto [real, imaginary] = item_parts();
   return real != 0 || imaginary != 0;
 }

@@ -9,6 +9,7 @@
 #include "engine/build.hpp"
 #include "engine/shape.hpp"
 #include "ir/error.hpp"
+#include "ir/float_mode.hpp"
 
 namespace frit {
 namespace {
@@ -212,6 +213,7 @@ Tensor diff(Tensor x, int order, int axis, std::optional<Operand> before,
 }
 
 Tensor gradient(Tensor f, int axis, Operand spacing, int edge_order) {
+  const ir::StandardFloats standard;
   const int along = checked_axis("gradient", axis, f.ndim());
   if (edge_order != 1 && edge_order != 2) {
     fail("gradient: edge_order must be 1 or 2, not {}", edge_order);

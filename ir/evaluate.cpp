@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "ir/error.hpp"
+#include "ir/float_mode.hpp"
 
 namespace frit::ir {
 namespace {
@@ -247,6 +248,7 @@ std::optional<long double> math_function(Op op, long double x, long double y) {
 }
 
 Scalar evaluate(Op op, DType result, std::span<const Scalar> operands) {
+  const StandardFloats standard;
   const Scalar first = operands.front();
   switch (op) {
     case Op::positive: return first;

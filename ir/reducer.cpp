@@ -1,8 +1,8 @@
 #include "ir/reducer.hpp"
 
+#include <array>
+#include <atomic>
 #include <limits>
-#include <map>
-#include <mutex>
 #include <tuple>
 
 #include "ir/error.hpp"
@@ -16,14 +16,27 @@ using Key = std::tuple<Op, DType, DType>;
 /// addresses.
 template <class Make>
 const SharedReducer& intern(Key key, const Make& make) {
-  static std::mutex mutex;
-  static auto* const made = new std::map<Key, SharedReducer>;
-  const std::scoped_lock lock(mutex);
-  SharedReducer& reducer = (*made)[key];
-  if (!reducer) {
-    reducer = std::make_shared<const Reducer>(make());
+  // A list that only grows needs no lock, which a fork could leave locked.
+  struct Entry {
+    Key key;
+    SharedReducer reducer;
+    const Entry* next;
+  };
+  static constinit std::array<std::atomic<const Entry*>, dtype_table.size()> lists{};
+  std::atomic<const Entry*>& list = lists[static_cast<int>(std::get<1>(key))];
+  while (true) {
+    const Entry* first = list;
+    for (const Entry* entry = first; entry != nullptr; entry = entry->next) {
+      if (entry->key == key) {
+        return entry->reducer;
+      }
+    }
+    std::unique_ptr<const Entry> fresh(
+        new Entry{key, std::make_shared<const Reducer>(make()), first});
+    if (list.compare_exchange_strong(first, fresh.get())) {
+      return fresh.release()->reducer;
+    }
   }
-  return reducer;
 }
 
 Function identity(const std::vector<DType>& dtypes) {

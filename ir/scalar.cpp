@@ -5,6 +5,8 @@
 
 #include <frit/scalar.hpp>
 
+#include "ir/float_mode.hpp"
+
 namespace frit {
 namespace {
 
@@ -40,6 +42,15 @@ To convert(From value) {
   }
 }
 
+/// Out of line, so that its arithmetic cannot be moved past a change of mode.
+[[gnu::noinline]] Scalar convert_scalar(const Scalar& value, DType to) {
+  return with_element_type(value.dtype(), [&](auto from) {
+    const std::uint64_t bits = value.bits();
+    std::memcpy(static_cast<void*>(&from), &bits, sizeof from);
+    return with_element_type(to, [&]<class To>(To) { return Scalar(convert<To>(from)); });
+  });
+}
+
 }  // namespace
 
 Scalar Scalar::read(DType dtype, const void* address) {
@@ -60,13 +71,15 @@ void Scalar::write(void* address) const {
 }
 
 Scalar Scalar::converted(DType to) const {
-  return with_element_type(dtype_, [&](auto from) {
-    std::memcpy(static_cast<void*>(&from), &bits_, sizeof from);
-    return with_element_type(to, [&]<class To>(To) { return Scalar(convert<To>(from)); });
-  });
+  if (!is_float(to) && !is_float(dtype_)) {
+    return convert_scalar(*this, to);
+  }
+  const ir::StandardFloats standard;
+  return convert_scalar(*this, to);
 }
 
 std::string to_string(Scalar value) {
+  const ir::StandardFloats standard;
   switch (kind(value.dtype())) {
     case Kind::boolean: return value.as<bool>() ? "True" : "False";
     case Kind::unsigned_integer: return fmt::format("{}", value.as<std::uint64_t>());

@@ -7,8 +7,10 @@
 #include <mutex>
 #include <vector>
 
+#include "runtime/buffer_source.hpp"
 #include "runtime/host.hpp"
 #include "runtime/ledger.hpp"
+#include "runtime/locks.hpp"
 #include "runtime/small_blocks.hpp"
 
 namespace frit::runtime {
@@ -94,7 +96,7 @@ private:
   }
 
   const std::size_t most_bytes_ = std::min<std::size_t>(1 << 30, usable_memory_bytes() / 16);
-  std::mutex mutex_;
+  std::mutex& mutex_ = mutex_of(Lock::buffers);
   std::vector<Block> blocks_;
   std::size_t held_bytes_ = 0;
 };
@@ -108,6 +110,12 @@ Recycler& recycler() {
 
 Buffer::Buffer(std::int64_t bytes) : size_(bytes) {
   Ledger::charge(bytes);
+  if (BufferSource* source = buffer_source.load(std::memory_order_acquire)) {
+    block_ = data_ = static_cast<std::byte*>(source->take(bytes));
+    if (block_ != nullptr) {
+      return;
+    }
+  }
   block_ = bytes < least_mapped_bytes ? allocate_block(bytes + alignment)
                                       : recycler().take(block_bytes(bytes));
   if (block_ == nullptr) {
@@ -119,6 +127,10 @@ Buffer::Buffer(std::int64_t bytes) : size_(bytes) {
 
 void Buffer::release() noexcept {
   Ledger::refund(size_);
+  if (BufferSource* source = buffer_source.load(std::memory_order_acquire);
+      source != nullptr && source->give_back(block_)) {
+    return;
+  }
   if (size_ < least_mapped_bytes) {
     free_block(block_, size_ + alignment);
   } else {

@@ -1,5 +1,6 @@
 #include "runtime/host.hpp"
 
+#include <pthread.h>
 #include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -8,6 +9,7 @@
 #include <filesystem>
 #include <fstream>
 #include <limits>
+#include <span>
 #include <string>
 #include <thread>
 #include <vector>
@@ -97,6 +99,22 @@ std::int64_t usable_memory_bytes() {
                                               : least;
   }();
   return bytes;
+}
+
+std::int64_t stack_bytes_left() {
+  static thread_local const std::span<std::byte> stack = [] {
+    void* lowest = nullptr;
+    std::size_t size = 0;
+    if (pthread_attr_t attributes; pthread_getattr_np(pthread_self(), &attributes) == 0) {
+      pthread_attr_getstack(&attributes, &lowest, &size);
+      pthread_attr_destroy(&attributes);
+    }
+    return std::span(static_cast<std::byte*>(lowest), size);
+  }();
+  const std::uintptr_t left = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) -
+                              reinterpret_cast<std::uintptr_t>(stack.data());
+  return left < stack.size() ? static_cast<std::int64_t>(left)
+                             : std::numeric_limits<std::int64_t>::max();
 }
 
 }  // namespace frit::runtime

@@ -17,4 +17,8 @@ CacheSizes cache_sizes();
 /// The memory that this process may use, given its own limits and its container's.
 std::int64_t usable_memory_bytes();
 
+/// What the calling thread has left. On a stack that the host made itself, such as a fiber's, that
+/// is not known, and this is the greatest number.
+std::int64_t stack_bytes_left();
+
 }  // namespace frit::runtime

@@ -6,7 +6,10 @@ namespace frit::runtime {
 namespace {
 
 constexpr std::size_t size_step = 32;
-#if defined(__SANITIZE_ADDRESS__)
+#if !defined(__has_feature)
+#define __has_feature(feature) 0  // NOLINT(bugprone-reserved-identifier)
+#endif
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
 constexpr int most_of_one_size = 0;  // or a use after free would go unseen
 #else
 constexpr int most_of_one_size = 256;

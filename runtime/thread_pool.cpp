@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cfenv>
 #include <charconv>
 #include <chrono>
 #include <condition_variable>
@@ -119,6 +120,7 @@ private:
   }
 
   void serve(int worker) {
+    std::fesetenv(FE_DFL_ENV);  // and not the mode of whichever thread started the pool
     for (std::uint64_t seen = 0; !stopping_;) {
       const auto has_news = [&] { return job_number_ != seen || stopping_; };
       if (!spin_until(has_news)) {
@@ -235,12 +237,13 @@ int process_thread_count() {
   return chosen_threads;
 }
 
+// A child process has none of the workers, so it starts its own.
+[[maybe_unused]] const int registered = pthread_atfork(nullptr, nullptr, [] {
+  pool = nullptr;
+  pool_in_use.clear();
+});
+
 Pool& started_pool() {
-  // A child process has none of the workers, so it starts its own.
-  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] {
-    pool = nullptr;
-    pool_in_use.clear();
-  });
   if (pool == nullptr) {
     pool = new Pool(process_thread_count());
   }

@@ -1,22 +1,42 @@
 find_package(doctest REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 
-# Adds a test for the host's CPU and, on x86-64, another for one without AVX or FMA.
+# The kinds of vector below the host's widest: SSE, and AVX2 on a host with AVX-512.
+file(STRINGS /proc/cpuinfo cpu_flags REGEX "^flags" LIMIT_COUNT 1)
+if(cpu_flags MATCHES " avx512f")
+  set(lesser_cpus x86-64-v2 x86-64-v3)
+elseif(cpu_flags MATCHES " avx")
+  set(lesser_cpus x86-64-v2)
+endif()
+
 function(frit_test_on_each_cpu name)
   add_test(NAME ${name} COMMAND ${ARGN})
-  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    add_test(NAME ${name}_x86-64-v2 COMMAND ${ARGN})
-    set_tests_properties(${name}_x86-64-v2 PROPERTIES ENVIRONMENT FRIT_CPU=x86-64-v2)
-  endif()
+  foreach(cpu IN LISTS lesser_cpus)
+    add_test(NAME ${name}_${cpu} COMMAND ${ARGN})
+    set_tests_properties(${name}_${cpu} PROPERTIES ENVIRONMENT FRIT_CPU=${cpu})
+  endforeach()
 endfunction()
 
 # Linked to the layers and not to the library, so that tests reach what the library hides.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/tests/package/")
-add_executable(frit_tests ${sources})
-target_link_libraries(frit_tests PRIVATE frit_formats frit_engine frit_codegen frit_ir frit_runtime
-                      frit_llvm doctest::doctest Eigen3::Eigen)
-target_include_directories(frit_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+function(frit_test_program name)
+  add_executable(${name} ${ARGN} ${PROJECT_SOURCE_DIR}/tests/sanitizer_options.cpp)
+  target_link_libraries(${name} PRIVATE frit_formats frit_engine frit_codegen frit_ir frit_runtime
+                        frit_llvm doctest::doctest)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+endfunction()
+
+add_library(frit_test_support OBJECT main.cpp guard_pages.cpp)
+target_link_libraries(frit_test_support PRIVATE frit_ir frit_runtime doctest::doctest)
+
+add_subdirectory(stress)
+if(FRIT_FUZZERS)
+  add_subdirectory(fuzz)
+endif()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(FILTER sources EXCLUDE REGEX "^[^/]*$|^(docs|fuzz|package|stress)/")
+frit_test_program(frit_tests ${sources} fuzz/files.cpp $<TARGET_OBJECTS:frit_test_support>)
+target_link_libraries(frit_tests PRIVATE Eigen3::Eigen)
 target_compile_definitions(frit_tests PRIVATE FRIT_LLC="${LLVM_TOOLS_BINARY_DIR}/llc")
 frit_test_on_each_cpu(unit frit_tests)
 add_test(NAME light_headers COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER}

@@ -13,6 +13,7 @@
 #include "engine/rehearsal.hpp"
 #include "engine/tracing.hpp"
 #include "ir/error.hpp"
+#include "ir/float_mode.hpp"
 
 namespace frit {
 namespace {
@@ -31,6 +32,7 @@ using formula::vocabulary;
 /// A formula's text as a program that returns its value, and the names in it.
 struct Text {
   explicit Text(std::string_view text) {
+    const ir::StandardFloats standard;
     // What is too long is kept only as far as the error shows it.
     program.source = std::make_shared<Source>(
         Source{"<formula>", std::string(text.substr(0, max_formula_bytes + 1))});
@@ -133,6 +135,7 @@ public:
 
   /// The formula of a tensor for each free name. It is evaluated, unless those are being traced.
   Tensor apply(std::span<const Tensor> inputs) const {
+    const ir::StandardFloats standard;
     const MemoryLimit limit(memory_limit_);
     Evaluator evaluator(vocabulary(), globals_);
     for (std::size_t input = 0; input < inputs.size(); ++input) {

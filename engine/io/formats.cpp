@@ -10,6 +10,8 @@
 
 #include "engine/io/file.hpp"
 #include "engine/io/npy.hpp"
+#include "ir/float_mode.hpp"
+#include "runtime/locks.hpp"
 
 namespace frit {
 namespace {
@@ -55,7 +57,7 @@ public:
   }
 
 private:
-  std::mutex mutex_;
+  std::mutex& mutex_ = runtime::mutex_of(runtime::Lock::files);
   std::vector<FileFormat> formats_{{"npy", io::read_npy, io::write_npy, io::is_npy},
                                    {"bin", read_raw, write_raw},
                                    {"raw", read_raw, write_raw}};
@@ -110,6 +112,7 @@ void add_format(FileFormat format) {
 }
 
 FileContents decode(const Bytes& bytes, const LoadOptions& options) {
+  const ir::StandardFloats standard;
   const FileFormat format =
       options.format.empty() ? format_recognizing(bytes.data) : format_named(options.format);
   FileContents contents = format.read(bytes, options);
@@ -120,6 +123,7 @@ FileContents decode(const Bytes& bytes, const LoadOptions& options) {
 }
 
 void encode(Sink& sink, const FileContents& contents, const SaveOptions& options) {
+  const ir::StandardFloats standard;
   format_named(options.format).write(sink, contents, options);
 }
 
@@ -147,6 +151,7 @@ Table load_table(const std::string& path, const LoadOptions& options) {
 }
 
 void save(const std::string& path, const FileContents& contents, const SaveOptions& options) {
+  const ir::StandardFloats standard;
   io::naming_path("save", path, [&] {
     const std::string usual = path != "-" ? extension_of(path)
                               : std::holds_alternative<Table>(contents)

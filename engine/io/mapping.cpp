@@ -10,13 +10,14 @@
 #include <system_error>
 
 #include "ir/error.hpp"
+#include "runtime/locks.hpp"
 
 namespace frit::io {
 namespace {
 
 /// The mappings that have not been written to.
 struct ReadOnly {
-  std::mutex mutex;
+  std::mutex& mutex = runtime::mutex_of(runtime::Lock::files);
   std::map<const std::byte*, std::size_t, std::greater<>> sizes;
   std::atomic<bool> has_any = false;
 

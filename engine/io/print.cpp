@@ -13,6 +13,7 @@
 #include "engine/io/number_text.hpp"
 #include "engine/io/print_options.hpp"
 #include "ir/error.hpp"
+#include "ir/float_mode.hpp"
 
 namespace frit {
 namespace {
@@ -171,6 +172,7 @@ private:
 }  // namespace
 
 std::string to_string(const Tensor& x) {
+  const ir::StandardFloats standard;
   if (x.ndim() > 0) {
     return Layout(x, "", "", 0).text();
   }

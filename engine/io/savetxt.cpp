@@ -7,6 +7,7 @@
 
 #include "engine/io/file.hpp"
 #include "engine/io/number_text.hpp"
+#include "ir/float_mode.hpp"
 
 namespace frit {
 namespace {
@@ -92,6 +93,7 @@ std::string commented(const std::string& text, const SavetxtOptions& options) {
 }  // namespace
 
 void savetxt(const std::string& path, const Tensor& x, const SavetxtOptions& options) {
+  const ir::StandardFloats standard;
   io::naming_path("save", path, [&] {
     if (x.ndim() != 1 && x.ndim() != 2) {
       fail("savetxt writes a vector or a matrix, not shape {}", to_string(x.shape()));

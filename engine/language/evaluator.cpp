@@ -9,6 +9,7 @@
 #include "engine/language/tables.hpp"
 #include "engine/language/text.hpp"
 #include "ir/error.hpp"
+#include "runtime/host.hpp"
 
 namespace frit::language {
 namespace {
@@ -114,7 +115,8 @@ Value Evaluator::call(Value callee, Arguments arguments) {
 }
 
 Value Evaluator::call_closure(const Closure& closure, Arguments arguments) {
-  if (call_depth_ >= max_call_depth || stack_start_ - stack_position() > max_stack_bytes) {
+  if (call_depth_ >= max_call_depth || stack_start_ - stack_position() > max_stack_bytes ||
+      (call_depth_ > 0 && runtime::stack_bytes_left() < spare_stack_bytes)) {
     fail("the recursion is too deep: {} calls are in progress", call_depth_);
   }
   const syntax::Definition& definition = *closure.definition;

@@ -10,6 +10,7 @@
 #include "engine/io/print_options.hpp"
 #include "engine/language/globals.hpp"
 #include "engine/language/syntax.hpp"
+#include "runtime/buffer.hpp"
 
 namespace frit::language {
 
@@ -54,6 +55,8 @@ private:
         throw ProgramError(source, span, error.what());
       } catch (const OverMemoryLimit& error) {
         throw ProgramError(source, span, error.what());
+      } catch (const runtime::OutOfMemory& error) {
+        throw ProgramError(source, span, std::string("out of memory: ") + error.what());
       } catch (const std::bad_alloc&) {
         throw ProgramError(source, span, "out of memory");
       }

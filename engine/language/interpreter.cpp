@@ -6,6 +6,7 @@
 #include "engine/language/resolver.hpp"
 #include "engine/language/tables.hpp"
 #include "ir/error.hpp"
+#include "ir/float_mode.hpp"
 
 namespace frit {
 
@@ -40,6 +41,7 @@ Interpreter& Interpreter::operator=(Interpreter&&) noexcept = default;
 Interpreter::~Interpreter() = default;
 
 void Interpreter::run(std::string_view program, const RunOptions& options) {
+  const ir::StandardFloats standard;
   if (program.size() > max_program_bytes) {
     fail("{}: error: a program may be at most {} MiB long", options.name, max_program_bytes >> 20);
   }

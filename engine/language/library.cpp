@@ -118,8 +118,8 @@ Value deliver(Tensor result, Value out) {
 }
 
 const Library& Library::instance() {
-  static const Library library;
-  return library;
+  static const auto* const library = new Library;  // static destructors may still run programs
+  return *library;
 }
 
 Library::Library() {

@@ -11,6 +11,7 @@
 #include "engine/order/network.hpp"
 #include "engine/order/split.hpp"
 #include "runtime/buffer.hpp"
+#include "runtime/per_thread.hpp"
 
 namespace frit::engine {
 namespace {
@@ -22,8 +23,7 @@ constexpr std::size_t least_for_parts = 4096;  // or they would fill too little 
 
 template <class Key>
 void sort_with_highway(std::span<Key> keys) {
-  thread_local const hwy::Sorter sorter;
-  sorter(keys.data(), keys.size(), hwy::SortAscending());
+  runtime::per_thread<hwy::Sorter>()(keys.data(), keys.size(), hwy::SortAscending());
 }
 
 /// A quicksort for 16-bit keys, on which Highway 1.0 is slow. Its last parts are padded to one

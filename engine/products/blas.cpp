@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "engine/shared_library.hpp"
+#include "runtime/locks.hpp"
 
 namespace frit::engine::blas {
 namespace {
@@ -92,14 +93,15 @@ private:
 };
 
 OpenBlas& open_blas() {
-  static OpenBlas instance;
-  return instance;
+  static auto* const instance = new OpenBlas;  // static destructors may still multiply
+  return *instance;
 }
 
 }  // namespace
 
 template <class T>
 void multiply(Extents extents, Matrix<const T> a, Matrix<const T> b, Matrix<T> product) {
+  const runtime::NoFork no_fork;
   OpenBlas& library = open_blas();
   const std::lock_guard buffer(library);
   library.get<Gemm<T>>()(row_major, a.is_transposed ? transposed : as_it_is,
@@ -110,6 +112,7 @@ void multiply(Extents extents, Matrix<const T> a, Matrix<const T> b, Matrix<T> p
 
 template <class T>
 void multiply_by_transpose(Extents extents, Matrix<const T> a, Matrix<T> product) {
+  const runtime::NoFork no_fork;
   OpenBlas& library = open_blas();
   const std::lock_guard buffer(library);
   library.get<Syrk<T>>()(row_major, lower_triangle, a.is_transposed ? transposed : as_it_is,

@@ -7,6 +7,7 @@
 #include <frit/watch.hpp>
 
 #include "ir/error.hpp"
+#include "ir/float_mode.hpp"
 
 namespace frit {
 namespace {
@@ -33,6 +34,7 @@ double intersection_over_union(const Box& a, const Box& b) {
 
 Tensor non_max_suppression(Tensor boxes, Tensor scores, double iou_threshold,
                            std::optional<std::int64_t> max_count) {
+  const ir::StandardFloats standard;
   if (scores.ndim() != 1 || boxes.shape() != Shape{scores.size(), 4}) {
     fail("non_max_suppression needs boxes of shape (n, 4) and scores of shape (n,), not {} and {}",
          to_string(boxes.shape()), to_string(scores.shape()));

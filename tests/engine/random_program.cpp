@@ -6,6 +6,7 @@
 
 #include "engine/build.hpp"
 #include "engine/primitives.hpp"
+#include "oracle.hpp"
 
 namespace frit::testing {
 namespace {
@@ -137,7 +138,7 @@ Tensor RandomProgram::random_input(const Shape& shape) {
     const Scalar value = has_nan && below(500) == 0 ? Scalar(NAN) : Scalar(below(12) - 3);
     value.cast(dtype).write(bytes + element * itemsize(dtype));
   }
-  inputs_.push_back(transpose(index(memory, indices), undone));
+  inputs_.push_back(without_margins(transpose(index(memory, indices), undone)));
   return inputs_.back();
 }
 

@@ -1,12 +1,10 @@
 #include <algorithm>
-#include <cmath>
 #include <cstdlib>
 
-#include "engine/evaluate.hpp"
-#include "engine/plan.hpp"
 #include "engine/primitives.hpp"
+#include "guard_pages.hpp"
+#include "oracle.hpp"
 #include "random_program.hpp"
-#include "support.hpp"
 
 using namespace frit;
 using namespace frit::testing;
@@ -23,31 +21,9 @@ std::pair<unsigned, unsigned> seeds(unsigned usual_count) {
   return {first, first + setting("FRIT_RANDOM_PROGRAMS", usual_count)};
 }
 
-/// Every NaN is the same, and so are both zeros, between which min and max may choose.
-bool are_equal(const Tensor& a, const Tensor& b) {
-  if (!is_float(a.dtype()) || a.dtype() != b.dtype() || a.shape() != b.shape()) {
-    return have_same_bits(a, b);
-  }
-  return std::ranges::equal(numbers(a), numbers(b), [](double x, double y) {
-    return x == y || (std::isnan(x) && std::isnan(y));
-  });
+GuardPages::Side guarded_side(unsigned seed) {
+  return seed / 4 % 2 == 0 ? GuardPages::Side::after : GuardPages::Side::before;
 }
-
-/// While it lives, small programs are lowered as large ones are: into windows, past the cache.
-class TinyCaches {
-public:
-  explicit TinyCaches(bool is_wanted) {
-    if (is_wanted) {
-      engine::machine().cache_bytes = 8192;
-      engine::machine().core_cache_bytes = 1024;
-    }
-  }
-  TinyCaches(const TinyCaches&) = delete;
-  ~TinyCaches() { engine::machine() = real_; }
-
-private:
-  ir::Machine real_ = engine::machine();
-};
 
 }  // namespace
 
@@ -55,12 +31,13 @@ TEST_CASE("random programs agree with the reference interpreter") {
   const auto [first, last] = seeds(600);
   for (unsigned seed = first; seed < last; ++seed) {
     CAPTURE(seed);
+    const GuardPages guards(guarded_side(seed));
     const ThreadCount threads(1 + static_cast<int>(seed % 3));
     const TinyCaches caches(seed % 2 == 1);
     const std::vector<Tensor> outputs = RandomProgram(seed).outputs();
     std::vector<Tensor> expected;
     std::ranges::transform(outputs, std::back_inserter(expected), engine::interpret);
-    eval(outputs);
+    on_new_thread([&] { eval(outputs); });
     for (std::size_t output = 0; output < outputs.size(); ++output) {
       INFO(explain(RandomProgram(seed).outputs(), {.ir = true}));
       REQUIRE(are_equal(outputs[output], expected[output]));
@@ -72,6 +49,7 @@ TEST_CASE("random assignments into an input see its old values, and change nothi
   const auto [first, last] = seeds(300);
   for (unsigned seed = first; seed < last; ++seed) {
     CAPTURE(seed);
+    const GuardPages guards(guarded_side(seed));
     const TinyCaches caches(seed % 4 < 2);
     RandomProgram program(seed + 1'000'000);
     std::vector<Tensor> values = program.outputs();
@@ -105,6 +83,7 @@ TEST_CASE("random scatters agree with a loop over the indices") {
   const auto [first, last] = seeds(150);
   for (unsigned seed = first; seed < last; ++seed) {
     CAPTURE(seed);
+    const GuardPages guards(guarded_side(seed));
     RandomProgram program(seed + 2'000'000);
     const Tensor target = program.inputs()[0];
     const Tensor indices = program.random_indices({1 + program.below(70)}, target.shape(0));
