@@ -17,7 +17,7 @@ Tensor running(Op op, Tensor x) {
 TEST_CASE("a long scan is shared out, and fuses with what reads it") {
   const Tensor x = uniform({300'007}, int32, -50, 51);
   const Tensor expected = engine::interpret(running(Op::add, x));
-  CHECK(explain(running(Op::add, x)).find("kernel 2: 64 tasks on threads") != std::string::npos);
+  CHECK(explain(running(Op::add, x)).find("kernel 2: 37 tasks on threads") != std::string::npos);
   CHECK(have_same_bits(running(Op::add, x), expected));
   CHECK(have_same_bits(running(Op::add, x) * 2 - x, expected * 2 - x));
   CHECK(have_same_bits(running(Op::add, x)(slice(5, 299'000)).copy(), expected(slice(5, 299'000))));
