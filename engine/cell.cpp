@@ -196,9 +196,9 @@ ir::Span Cell::addresses(ir::Span span) const {
   return {base + span.low * itemsize(dtype()), base + (span.high + 1) * itemsize(dtype()) - 1};
 }
 
-void Cell::connect() {
+std::unique_lock<std::mutex> Cell::connect() {
   constexpr std::int64_t saturated = std::int64_t{1} << 56;
-  const std::scoped_lock lock(graph_mutex());
+  std::unique_lock lock(graph_mutex());
   depth = node_count = 1;
   for (Edge& edge : operands) {
     edge.reader = this;
@@ -210,6 +210,7 @@ void Cell::connect() {
       held_bytes = std::min(held_bytes + source->held_bytes, saturated);
     }
   }
+  return lock;
 }
 
 void Cell::store(runtime::Buffer result) {

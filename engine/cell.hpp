@@ -112,8 +112,9 @@ struct Cell : std::enable_shared_from_this<Cell> {
   /// The addresses of the first and last byte of these elements.
   ir::Span addresses(ir::Span span) const;
 
-  /// Makes the operands known to their sources.
-  void connect();
+  /// Makes the operands known to their sources. Other threads can then reach it, so it returns the
+  /// graph's mutex still held.
+  std::unique_lock<std::mutex> connect();
   /// Takes the result and lets go of the operands, unless another thread was first.
   void store(runtime::Buffer result);
   void expose();

@@ -1,5 +1,6 @@
 #include "engine/evaluate.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <map>
 
@@ -113,6 +114,7 @@ std::vector<Cell*> cells_of(std::span<const Tensor> tensors) {
 bool is_really_too_large(Cell& cell) {
   const Loan loan;
   loan->capture.take(std::array{&cell}, Capture::Purpose::look);
+  const std::scoped_lock lock(graph_mutex());
   cell.node_count = loan->capture.pending_count;
   cell.held_bytes = 0;
   std::int64_t unnamed_bytes = 0;
@@ -132,6 +134,7 @@ bool is_really_too_large(Cell& cell) {
 /// together they take one pass, and the graph is cut where one step ends, so its kernels recur.
 void evaluate_relatives(Cell& cell) {
   std::vector<std::shared_ptr<Cell>> relatives;
+  std::ptrdiff_t wanted = 0;
   {
     const std::scoped_lock lock(graph_mutex());
     std::vector<Cell*> behind{&cell};
@@ -145,11 +148,14 @@ void evaluate_relatives(Cell& cell) {
       }
     }
     relatives = find_named(std::move(behind), Search::all);
+    const auto is_wanted = [&](const std::shared_ptr<Cell>& relative) {
+      return relative.get() != &cell && !relative->is_traced &&
+             (relative->bytes() <= cell.bytes() || relative->is_worth_storing());
+    };
+    wanted =
+        std::stable_partition(relatives.begin(), relatives.end(), is_wanted) - relatives.begin();
   }
-  std::erase_if(relatives, [&](const std::shared_ptr<Cell>& relative) {
-    return relative.get() == &cell || relative->is_traced ||
-           (relative->bytes() > cell.bytes() && !relative->is_worth_storing());
-  });
+  relatives.resize(wanted);  // outside the lock, since letting go of a cell takes it
   try {
     evaluate_exactly(relatives);
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
@@ -218,20 +224,19 @@ void admit(Cell& cell) {
     }
     cell.definition.materialize = true;
   }
-  cell.connect();
-  if (cell.is_traced) {
-    Tracing::admit_cell();
-  }
-  const bool may_be_too_large =
-      cell.node_count > 2 * most_pending_nodes || cell.held_bytes > most_held_bytes;
-  if (cell.depth <= most_pending_depth && !may_be_too_large) {
-    return;
-  }
-  if (cell.is_traced) {
+  std::unique_lock lock = cell.connect();
+  const bool may_be_too_large = cell.depth > most_pending_depth ||
+                                cell.node_count > 2 * most_pending_nodes ||
+                                cell.held_bytes > most_held_bytes;
+  if (may_be_too_large && cell.is_traced) {
     cell.definition.materialize = cell.depth > most_pending_depth;
     cell.depth = cell.definition.materialize ? 0 : cell.depth;
     cell.node_count = 0;
-  } else if (is_really_too_large(cell)) {
+  }
+  lock.unlock();
+  if (cell.is_traced) {
+    Tracing::admit_cell();
+  } else if (may_be_too_large && is_really_too_large(cell)) {
     evaluate_relatives(cell);
     if (is_really_too_large(cell)) {
       evaluate(std::array{&cell});
