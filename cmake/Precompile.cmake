@@ -9,3 +9,7 @@ foreach(target IN ITEMS frit_ir frit_codegen frit_engine frit_formats frit_comma
   target_precompile_headers(${target} PRIVATE ${common_headers})
 endforeach()
 target_precompile_headers(frit_codegen PRIVATE <llvm/IR/IRBuilder.h> <llvm/IR/Module.h>)
+
+# The reference interpreter takes most of the tests' time, so it is optimized in such a build too.
+set_source_files_properties(ir/dtype.cpp ir/evaluate.cpp ir/interpret.cpp ir/scalar.cpp
+                            PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)

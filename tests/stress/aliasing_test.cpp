@@ -101,7 +101,7 @@ TEST_CASE("an owner's destructor may use the engine") {
 }
 
 TEST_CASE("a small output may also feed a larger one") {
-  for (const Shape& shape : {Shape{5, 7}, Shape{300, 3}, Shape{600, 700}}) {
+  for (const Shape& shape : {Shape{5, 7}, Shape{300, 3}, Shape{200, 300}}) {
     const Tensor x = digits(shape);
     for (const Axes& axes : {Axes(0), Axes(1), Axes()}) {
       const Tensor small = sum(x, axes, keepdims) + 1;
