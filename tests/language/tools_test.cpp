@@ -103,6 +103,10 @@ TEST_CASE("a chart goes to a file") {
   CHECK(cause_of("hist([1], file='h.gif')").ends_with("a chart goes to a .svg file"));
 }
 
+TEST_CASE("an f-string may hold its own kind of quote, as since Python 3.12") {
+  CHECK(output_of(R"(t = {"a": 2}; print(f"{t["a"]}{t["a"]:02}"))") == "202\n");
+}
+
 TEST_CASE("an error in an f-string points into it") {
   CHECK(
       error_of(std::string_view("f'a {1 / 0}'")).starts_with("test:1:8: error: division by zero"));
