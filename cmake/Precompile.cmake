@@ -4,8 +4,7 @@ set(common_headers <algorithm> <array> <atomic> <bit> <chrono> <cmath> <complex>
     <sstream> <stop_token> <string> <thread> <unordered_map> <variant> <vector> <fmt/format.h>
     <fmt/ranges.h>)
 
-foreach(target IN ITEMS frit_ir frit_codegen frit_engine frit_formats frit_command frit_tests
-        frit_stress)
+foreach(target IN ITEMS frit_ir frit_codegen frit_engine frit_formats frit_tests frit_stress)
   target_precompile_headers(${target} PRIVATE ${common_headers})
 endforeach()
 target_precompile_headers(frit_codegen PRIVATE <llvm/IR/IRBuilder.h> <llvm/IR/Module.h>)

@@ -65,6 +65,8 @@ foreach(name arrays images scripts tables)
 endforeach()
 add_test(NAME command/transcripts
          COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/command/test_transcripts.py)
+# To keep CI short, AVX2 on a wider host is left to the unit and stress tests.
+list(REMOVE_ITEM lesser_cpus x86-64-v3)
 file(GLOB case_files CONFIGURE_DEPENDS ${conformance}/cases/*.txt)
 foreach(cases IN LISTS case_files)
   cmake_path(GET cases STEM name)

@@ -10,7 +10,7 @@ namespace frit::language {
 Slice slice_of(Value start, Value stop, Value step);
 
 /// What one index of an array means.
-Key tensor_key(Value key);
+Key tensor_key(Value part);
 
 /// `container[key]`.
 Value get_item(Value container, Value key);

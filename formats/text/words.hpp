@@ -17,7 +17,7 @@ namespace frit::formats {
 class Words {
 public:
   Words() = default;
-  Words(Words&&) = default;
+  Words(Words&&) noexcept(false) = default;  // moving a deque allocates
   Words& operator=(Words&&) = default;
 
   void add(std::string_view cell, std::int64_t line) { codes_.push_back(code_of(cell, line)); }

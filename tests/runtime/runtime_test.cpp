@@ -128,6 +128,7 @@ TEST_CASE("buffers are aligned, and writable to their ends") {
 TEST_CASE("small blocks never overlap, whichever thread frees them") {
   const auto make = [] {
     std::vector<BlockVector<char>> blocks;
+    blocks.reserve(6000);
     for (std::size_t number = 0; number < 6000; ++number) {
       blocks.emplace_back(number % (largest_small_block + 9), static_cast<char>(number));
     }
