@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <iterator>
 #include <string_view>
 
 #include <frit/chart.hpp>
@@ -149,7 +148,7 @@ private:
 
   template <class... Arguments>
   void add(fmt::format_string<Arguments...> element, Arguments&&... arguments) {
-    fmt::format_to(std::back_inserter(body_), element, std::forward<Arguments>(arguments)...);
+    body_ += fmt::format(element, std::forward<Arguments>(arguments)...);
     body_ += '\n';
   }
 
@@ -293,7 +292,7 @@ private:
     if (points.size() > 1) {
       std::string list;
       for (const Point& point : thinned(points)) {
-        fmt::format_to(std::back_inserter(list), "{:.1f},{:.1f} ", point.x, point.y);
+        list += fmt::format("{:.1f},{:.1f} ", point.x, point.y);
       }
       add(R"(<polyline points="{}" stroke="currentColor" stroke-linejoin="round" {}/>)", list,
           style);
