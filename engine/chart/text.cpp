@@ -194,7 +194,7 @@ std::string histogram_text(const Chart& chart, const Screen& screen) {
   const std::vector<std::string> edges = edge_labels(series.x);
   const std::size_t edge_width = std::ranges::max(edges, {}, &std::string::size).size();
   const double tallest = std::max(std::ranges::max(series.y), 1.0);
-  const std::size_t count_width = fmt::formatted_size("{:.0f}", tallest);
+  const std::size_t count_width = fmt::format("{:.0f}", tallest).size();
   const int room = std::max(8, std::min(screen.columns, most_columns) -
                                    static_cast<int>(2 * edge_width + count_width) - 8);
   std::string text = caption(chart.x.label);
