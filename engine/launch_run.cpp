@@ -12,8 +12,8 @@
 namespace frit::engine {
 namespace {
 
-using ir::Range;
 using ir::Span;
+using ir::StepRange;
 
 void* thread_scratch(std::int64_t bytes) {
   if (bytes == 0) {
@@ -93,22 +93,22 @@ public:
 
   /// Works back from these steps of the launch to those that each feeder has yet to run, and moves
   /// the windows to suit.
-  void advance(const ir::Program& program, const ir::Launch& launch, Range steps) {
+  void advance(const ir::Program& program, const ir::Launch& launch, StepRange steps) {
     std::ranges::fill(needed_, std::nullopt);
     need(program, launch, false, steps);
     for (const int position : std::views::reverse(launch.feeders)) {
       const ir::Launch& feeder = program.launches[position];
-      Range wanted = steps_wanted(program, feeder);
-      Range& filled = filled_[position];
+      StepRange wanted = steps_wanted(program, feeder);
+      StepRange& filled = filled_[position];
       const bool follows = filled.begin <= wanted.begin && wanted.begin <= filled.end;
-      Range& fresh = fresh_[position] = {follows ? filled.end : wanted.begin};
+      StepRange& fresh = fresh_[position] = {follows ? filled.end : wanted.begin};
       fresh.end = fresh.begin;
       if (!wanted.is_empty() && fresh.begin < wanted.end) {
         fresh.end =
             std::min(fresh.begin + ir::round_up(wanted.end - fresh.begin, feeder.division.grain),
                      feeder.division.steps);
       }
-      filled = wanted.is_empty() ? Range{} : Range{wanted.begin, fresh.end};
+      filled = wanted.is_empty() ? StepRange{} : StepRange{wanted.begin, fresh.end};
       need(program, feeder, false, fresh);
     }
     for (const int position : launch.feeders) {
@@ -140,12 +140,12 @@ public:
     start(program, serial, frame);
   }
 
-  Range fresh(int feeder) const { return fresh_[feeder]; }
+  StepRange fresh(int feeder) const { return fresh_[feeder]; }
   /// The run's frame, with this thread's windows in it.
   std::uint64_t* frame() { return frame_.data(); }
 
 private:
-  void need(const ir::Program& program, const ir::Launch& launch, bool stored, Range steps) {
+  void need(const ir::Program& program, const ir::Launch& launch, bool stored, StepRange steps) {
     for (const ir::Footprint& print : launch.windows) {
       if (print.is_stored == stored && !steps.is_empty()) {
         widen(needed_[*program.temporary_in(print.slot)], print.over(steps, launch.division));
@@ -153,12 +153,12 @@ private:
     }
   }
 
-  Range steps_wanted(const ir::Program& program, const ir::Launch& feeder) const {
-    Range wanted{feeder.division.steps, 0};
+  StepRange steps_wanted(const ir::Program& program, const ir::Launch& feeder) const {
+    StepRange wanted{feeder.division.steps, 0};
     for (const ir::Footprint& print : feeder.windows) {
       const std::optional<Span>& needed = needed_[*program.temporary_in(print.slot)];
-      const Range steps =
-          print.is_stored && needed ? print.touching(*needed, feeder.division) : Range{};
+      const StepRange steps =
+          print.is_stored && needed ? print.touching(*needed, feeder.division) : StepRange{};
       if (!steps.is_empty()) {
         wanted = {std::min(wanted.begin, steps.begin), std::max(wanted.end, steps.end)};
       }
@@ -168,8 +168,8 @@ private:
 
   std::uint64_t serial_ = 0;
   std::vector<std::uint64_t> frame_;
-  std::vector<Range> filled_;                // by launch, the steps whose results the windows hold
-  std::vector<Range> fresh_;                 // and those among them that have yet to run
+  std::vector<StepRange> filled_;            // by launch, the steps whose results the windows hold
+  std::vector<StepRange> fresh_;             // and those among them that have yet to run
   std::vector<std::optional<Span>> needed_;  // by temporary
   std::vector<Window> windows_;
 };
@@ -241,7 +241,7 @@ void LaunchRun::reserve() const {
 
 void LaunchRun::run_task(std::int64_t task) const {
   const ir::Launch& launch = program_.launches[launch_];
-  const Range steps = launch.steps_of(task);
+  const StepRange steps = launch.steps_of(task);
   if (launch.feeders.empty()) {
     call(launch_, frame_, task, steps);
   } else {
@@ -249,7 +249,7 @@ void LaunchRun::run_task(std::int64_t task) const {
   }
 }
 
-void LaunchRun::call(int launch, std::uint64_t* frame, std::int64_t task, Range steps) const {
+void LaunchRun::call(int launch, std::uint64_t* frame, std::int64_t task, StepRange steps) const {
   const ir::Launch& called = program_.launches[launch];
   const auto run = [&](std::int64_t number, std::int64_t begin, std::int64_t end) {
     code_[launch].function(called.arguments.data(), frame, thread_scratch(called.scratch_bytes),
@@ -266,12 +266,12 @@ void LaunchRun::call(int launch, std::uint64_t* frame, std::int64_t task, Range 
   }
 }
 
-void LaunchRun::run_in_bands(std::int64_t task, Range steps) const {
+void LaunchRun::run_in_bands(std::int64_t task, StepRange steps) const {
   auto& bands = runtime::per_thread<Bands>();
   const ir::Launch& launch = program_.launches[launch_];
   bands.start(program_, serial_, frame_);
   for (std::int64_t begin = steps.begin; begin < steps.end; begin += launch.band) {
-    const Range band{begin, std::min(begin + launch.band, steps.end)};
+    const StepRange band{begin, std::min(begin + launch.band, steps.end)};
     bands.advance(program_, launch, band);
     for (const int feeder : launch.feeders) {
       if (!bands.fresh(feeder).is_empty()) {

@@ -24,8 +24,8 @@ private:
   /// finds its windows already filled.
   void run_task(std::int64_t task) const;
   void share_out_write() const;
-  void call(int launch, std::uint64_t* frame, std::int64_t task, ir::Range steps) const;
-  void run_in_bands(std::int64_t task, ir::Range steps) const;
+  void call(int launch, std::uint64_t* frame, std::int64_t task, ir::StepRange steps) const;
+  void run_in_bands(std::int64_t task, ir::StepRange steps) const;
 
   const ir::Program& program_;
   std::span<const codegen::CompiledNest> code_;

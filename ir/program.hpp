@@ -53,7 +53,7 @@ struct Launch {
     tasks = division.layers * divide_up(division.layer_steps(), chunk);
   }
   /// They lie in one layer.
-  Range steps_of(std::int64_t task) const {
+  StepRange steps_of(std::int64_t task) const {
     if (division.layers == 1) {
       return {task * chunk, std::min((task + 1) * chunk, division.steps)};
     }

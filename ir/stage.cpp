@@ -109,14 +109,14 @@ Division count_steps(Division division, const Stage& stage) {
   return division;
 }
 
-Span Footprint::over(Range steps, const Division& division) const {
+Span Footprint::over(StepRange steps, const Division& division) const {
   const auto distance = [&, each = division.layer_steps()](std::int64_t step) {
     return step / each * layer_stride + step % each * stride;
   };
   return {first.low + distance(steps.begin), first.high + distance(steps.end - 1)};
 }
 
-Range Footprint::touching(Span span, const Division& division) const {
+StepRange Footprint::touching(Span span, const Division& division) const {
   // How many steps have gone no further than this.
   const auto steps_within = [&,
                              each = division.layer_steps()](std::int64_t distance) -> std::int64_t {

@@ -27,7 +27,7 @@ struct Call {
 inline constexpr std::int64_t enough_steps = 16;  ///< to share a loop out evenly
 
 /// Steps of a loop, from `begin` up to but not including `end`.
-struct Range {
+struct StepRange {
   std::int64_t begin = 0;
   std::int64_t end = 0;
 
@@ -79,9 +79,9 @@ struct Footprint {
   std::int64_t layer_stride = 0;
 
   // These two need strides that are not negative.
-  Span over(Range steps, const Division& division) const;
+  Span over(StepRange steps, const Division& division) const;
   /// The steps that touch the span.
-  Range touching(Span span, const Division& division) const;
+  StepRange touching(Span span, const Division& division) const;
 };
 
 std::vector<Footprint> footprints(const Stage& stage);
