@@ -8,17 +8,12 @@ namespace {
 constexpr std::int64_t longest_short_loop = 64;
 
 bool runs_on(const Dataflow& flow, VariableId outer, VariableId inner) {
-  const auto only_stores = [&](VariableId variable) {
-    return !flow.variables[variable].block &&
-           flow.variables[variable].role == Variable::Role::elements &&
-           std::ranges::count(flow.folds, variable, &Fold::variable) == 0;
-  };
   const auto has = [](const Store& store, VariableId variable) {
     return std::ranges::count(store.loops, variable) > 0;
   };
   const std::int64_t extent = flow.variables[inner].extent;
   return extent <= longest_short_loop && flow.variables[outer].extent > 1 && flow.chunk == 0 &&
-         only_stores(outer) && only_stores(inner) &&
+         flow.only_maps(outer) && flow.only_maps(inner) &&
          std::ranges::all_of(
              flow.stores,
              [&](const Store& store) { return has(store, outer) == has(store, inner); }) &&

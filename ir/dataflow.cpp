@@ -42,6 +42,11 @@ int Dataflow::locate(const Location& location) {
   return find_or_add(location, locations, known_locations_);
 }
 
+bool Dataflow::only_maps(VariableId variable) const {
+  return !variables[variable].block && variables[variable].role == Variable::Role::elements &&
+         std::ranges::count(folds, variable, &Fold::variable) == 0;
+}
+
 ExpressionId Dataflow::constant(Scalar value) {
   return intern({.kind = Expression::Kind::constant, .dtype = value.dtype(), .value = value}, {});
 }

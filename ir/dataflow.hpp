@@ -36,6 +36,8 @@ public:
   std::int64_t chunk = 0;  ///< of the outermost loop, if a partial dictates it
 
   int locate(const Location& location);
+  /// Whether the loop over the variable only maps: it has no blocks, and no fold goes around it.
+  bool only_maps(VariableId variable) const;
 
   ExpressionId constant(Scalar value);
   /// A parameter, load, index or gather. A load that changes as a loop runs has an operand that

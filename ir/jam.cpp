@@ -41,10 +41,7 @@ Dataflow jammed(const Dataflow& flow, Jam jam, std::int64_t origin, std::int64_t
 
 /// Whether the steps of the loop are independent, and are all there is to the nest.
 bool can_jam(const Dataflow& flow, VariableId variable) {
-  return !flow.variables[variable].block &&
-         flow.variables[variable].role == Variable::Role::elements &&
-         std::ranges::count(flow.folds, variable, &Fold::variable) == 0 &&
-         std::ranges::all_of(flow.stores, [&](const Store& store) {
+  return flow.only_maps(variable) && std::ranges::all_of(flow.stores, [&](const Store& store) {
            return flow.locations[store.location].element.coefficient(variable) != 0 &&
                   flow.expressions[store.value].kind != Expression::Kind::scatter;
          });
