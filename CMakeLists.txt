@@ -43,7 +43,7 @@ frit_layer(engine USES frit_codegen frit_ir frit_runtime PRIVATELY PkgConfig::HI
 
 # LLVM is linked in statically and hidden: loading the shared LLVM takes longer than most programs.
 frit_shared_library(frit AS frit FILE frit LAYERS engine codegen ir runtime)
-target_link_options(frit PRIVATE LINKER:--wrap=__cxa_atexit)  # see engine/lasting_statics.cpp
+target_link_options(frit PRIVATE LINKER:--wrap=__cxa_atexit)  # see engine/core/lasting_statics.cpp
 target_include_directories(frit INTERFACE $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include/public>)
 target_compile_features(frit INTERFACE cxx_std_20)
 

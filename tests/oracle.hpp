@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/evaluate.hpp"
-#include "engine/plan.hpp"
+#include "engine/core/evaluate.hpp"
+#include "engine/core/plan.hpp"
 #include "support.hpp"
 
 // For comparing compiled code with the reference interpreter.

@@ -12,7 +12,7 @@
 #include "engine/benchmark/agreement.hpp"
 #include "engine/benchmark/roofline.hpp"
 #include "engine/benchmark/timing.hpp"
-#include "engine/instruments.hpp"
+#include "engine/core/instruments.hpp"
 #include "ir/error.hpp"
 #include "runtime/thread_pool.hpp"
 

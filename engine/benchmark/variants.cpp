@@ -5,7 +5,7 @@
 #include <frit/benchmark.hpp>
 #include <frit/evaluation.hpp>
 
-#include "engine/instruments.hpp"
+#include "engine/core/instruments.hpp"
 #include "engine/language/convert.hpp"
 #include "engine/language/evaluator.hpp"
 #include "engine/language/parser.hpp"

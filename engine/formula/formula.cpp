@@ -4,14 +4,14 @@
 #include <frit/formula.hpp>
 #include <frit/limits.hpp>
 
-#include "engine/cell.hpp"
+#include "engine/core/cell.hpp"
+#include "engine/core/rehearsal.hpp"
+#include "engine/core/tracing.hpp"
 #include "engine/formula/syntax.hpp"
 #include "engine/formula/vocabulary.hpp"
 #include "engine/language/evaluator.hpp"
 #include "engine/language/parser.hpp"
 #include "engine/language/resolver.hpp"
-#include "engine/rehearsal.hpp"
-#include "engine/tracing.hpp"
 #include "ir/error.hpp"
 #include "ir/float_mode.hpp"
 

@@ -8,8 +8,8 @@
 #include <frit/elementwise.hpp>
 #include <frit/file_format.hpp>
 
-#include "engine/cell.hpp"
-#include "engine/pairs.hpp"
+#include "engine/core/cell.hpp"
+#include "engine/core/pairs.hpp"
 #include "ir/error.hpp"
 
 // Between bytes and tensors, or text.

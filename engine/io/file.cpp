@@ -9,8 +9,8 @@
 #include <random>
 #include <system_error>
 
-#include "engine/evaluate.hpp"
-#include "engine/io/mapping.hpp"
+#include "engine/core/evaluate.hpp"
+#include "engine/core/mapping.hpp"
 #include "runtime/host.hpp"
 
 namespace frit::io {
@@ -47,8 +47,8 @@ InputFile::InputFile(const std::string& path, bool may_map) {
   struct stat status{};
   check_system(file != nullptr && fstat(fileno(file.get()), &status) == 0);
   const std::size_t size = S_ISREG(status.st_mode) ? status.st_size : 0;
-  if (may_map && size >= least_mapped_file_bytes && std::ftell(file.get()) == 0) {
-    bytes_.mapping = map_for_reading(fileno(file.get()), size);
+  if (may_map && size >= engine::least_mapped_file_bytes && std::ftell(file.get()) == 0) {
+    bytes_.mapping = engine::map_for_reading(fileno(file.get()), size);
     bytes_.data = {static_cast<const char*>(bytes_.mapping.get()), size};
   } else {
     read_to_end(file.get(), static_cast<std::int64_t>(size));
@@ -119,7 +119,8 @@ void OutputFile::write(std::string_view bytes) {
 void OutputFile::write_elements(const Tensor& x) {
   const std::int64_t offset = temporary_.empty() ? 0 : std::ftell(file_.get());
   const bool is_ready = x.is_evaluated() && x.is_contiguous();
-  if (temporary_.empty() || is_ready || std::cmp_less(x.nbytes(), least_mapped_file_bytes) ||
+  if (temporary_.empty() || is_ready ||
+      std::cmp_less(x.nbytes(), engine::least_mapped_file_bytes) ||
       offset % itemsize(x.dtype()) != 0) {
     Sink::write_elements(x);
     return;
@@ -128,7 +129,8 @@ void OutputFile::write_elements(const Tensor& x) {
   // A full disk must be found now: later, it would be a signal.
   errno = posix_fallocate(fileno(file_.get()), offset, x.nbytes());
   check_system(errno == 0);
-  const std::shared_ptr<void> pages = map_for_writing(fileno(file_.get()), offset, x.nbytes());
+  const std::shared_ptr<void> pages =
+      engine::map_for_writing(fileno(file_.get()), offset, x.nbytes());
   engine::evaluate_into(pages.get(), x);
   check_system(std::fseek(file_.get(), 0, SEEK_END) == 0);
 }

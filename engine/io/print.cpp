@@ -9,7 +9,7 @@
 #include <frit/evaluation.hpp>
 #include <frit/io.hpp>
 
-#include "engine/evaluate.hpp"
+#include "engine/core/evaluate.hpp"
 #include "engine/io/number_text.hpp"
 #include "engine/io/print_options.hpp"
 #include "ir/error.hpp"

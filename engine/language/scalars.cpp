@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "engine/cell.hpp"
-#include "engine/single_elements.hpp"
+#include "engine/core/cell.hpp"
+#include "engine/elementwise/single_elements.hpp"
 
 namespace frit::language {
 namespace {

@@ -7,8 +7,9 @@
 
 #include "engine/language/value.hpp"
 
-// Loops over single elements, without a tensor for each. See engine/single_elements.hpp: what these
-// decline is done with tensors, to the same effect.
+// Loops over single elements, without a tensor for each. See
+// engine/elementwise/single_elements.hpp: what these decline is done with tensors, to the same
+// effect.
 namespace frit::language {
 
 /// An elementwise function of NumPy's scalars and Python's numbers.

@@ -6,7 +6,7 @@
 
 #include <frit/creation.hpp>
 
-#include "engine/axis.hpp"
+#include "engine/core/axis.hpp"
 #include "engine/language/convert.hpp"
 #include "engine/language/dict.hpp"
 #include "engine/language/iteration.hpp"

@@ -7,13 +7,13 @@
 #include <frit/elementwise.hpp>
 #include <frit/reductions.hpp>
 
-#include "engine/build.hpp"
-#include "engine/each_cpu.hpp"
+#include "engine/core/build.hpp"
+#include "engine/core/each_cpu.hpp"
+#include "engine/core/primitives.hpp"
+#include "engine/core/tasks.hpp"
 #include "engine/order/lanes.hpp"
 #include "engine/order/network.hpp"
 #include "engine/order/vqsort.hpp"
-#include "engine/primitives.hpp"
-#include "engine/tasks.hpp"
 
 // Each key is packed above its position into one int64, so that a plain sort carries the positions
 // along and is stable. A key that does not fit loses its low bits, and the few ties that this

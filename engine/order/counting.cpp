@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "engine/core/tasks.hpp"
 #include "engine/order/lanes.hpp"
-#include "engine/tasks.hpp"
 
 namespace frit::engine {
 namespace {

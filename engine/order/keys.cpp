@@ -3,7 +3,7 @@
 #include <frit/dtypes.hpp>
 #include <frit/elementwise.hpp>
 
-#include "engine/build.hpp"
+#include "engine/core/build.hpp"
 
 namespace frit::engine {
 namespace {

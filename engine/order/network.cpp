@@ -5,7 +5,7 @@
 #include <span>
 #include <utility>
 
-#include "engine/each_cpu.hpp"
+#include "engine/core/each_cpu.hpp"
 
 // Every loop over a vector's elements has a constant count, so that the compiler makes it one
 // instruction on any CPU.

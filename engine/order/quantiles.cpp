@@ -6,12 +6,12 @@
 #include <frit/elementwise.hpp>
 #include <frit/order.hpp>
 
-#include "engine/build.hpp"
+#include "engine/core/build.hpp"
+#include "engine/core/primitives.hpp"
+#include "engine/core/shape.hpp"
 #include "engine/order/keys.hpp"
 #include "engine/order/lanes.hpp"
-#include "engine/primitives.hpp"
-#include "engine/reducing.hpp"
-#include "engine/shape.hpp"
+#include "engine/reductions/reducing.hpp"
 #include "ir/error.hpp"
 
 namespace frit {

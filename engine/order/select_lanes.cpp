@@ -8,12 +8,12 @@
 #include <frit/views.hpp>
 #include <frit/watch.hpp>
 
+#include "engine/core/primitives.hpp"
+#include "engine/core/tasks.hpp"
 #include "engine/order/lanes.hpp"
 #include "engine/order/network.hpp"
 #include "engine/order/split.hpp"
 #include "engine/order/vqsort.hpp"
-#include "engine/primitives.hpp"
-#include "engine/tasks.hpp"
 #include "runtime/buffer.hpp"
 
 // Quickselect, which Highway 1.0 lacks.

@@ -4,10 +4,10 @@
 #include <frit/indexing.hpp>
 #include <frit/order.hpp>
 
-#include "engine/build.hpp"
+#include "engine/core/build.hpp"
+#include "engine/core/shape.hpp"
 #include "engine/order/keys.hpp"
 #include "engine/order/lanes.hpp"
-#include "engine/shape.hpp"
 #include "ir/error.hpp"
 
 namespace frit {

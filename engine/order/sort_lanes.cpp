@@ -5,14 +5,14 @@
 #include <frit/views.hpp>
 #include <frit/watch.hpp>
 
-#include "engine/build.hpp"
+#include "engine/core/build.hpp"
+#include "engine/core/primitives.hpp"
+#include "engine/core/tasks.hpp"
 #include "engine/order/counting.hpp"
 #include "engine/order/lanes.hpp"
 #include "engine/order/network.hpp"
 #include "engine/order/split.hpp"
 #include "engine/order/vqsort.hpp"
-#include "engine/primitives.hpp"
-#include "engine/tasks.hpp"
 #include "runtime/buffer.hpp"
 
 namespace frit::engine {

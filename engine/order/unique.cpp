@@ -6,9 +6,9 @@
 #include <frit/order.hpp>
 #include <frit/scans.hpp>
 
-#include "engine/pairs.hpp"
-#include "engine/primitives.hpp"
-#include "engine/shape.hpp"
+#include "engine/core/pairs.hpp"
+#include "engine/core/primitives.hpp"
+#include "engine/core/shape.hpp"
 
 namespace frit {
 namespace {

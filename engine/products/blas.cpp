@@ -6,7 +6,7 @@
 #include <mutex>
 #include <tuple>
 
-#include "engine/shared_library.hpp"
+#include "engine/products/shared_library.hpp"
 #include "runtime/locks.hpp"
 
 namespace frit::engine::blas {

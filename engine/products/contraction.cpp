@@ -6,10 +6,10 @@
 #include <frit/elementwise.hpp>
 #include <frit/reductions.hpp>
 
-#include "engine/build.hpp"
+#include "engine/core/build.hpp"
+#include "engine/core/shape.hpp"
 #include "engine/products/tiled.hpp"
-#include "engine/reducing.hpp"
-#include "engine/shape.hpp"
+#include "engine/reductions/reducing.hpp"
 
 namespace frit::engine {
 namespace {

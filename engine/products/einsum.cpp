@@ -5,11 +5,11 @@
 #include <frit/products.hpp>
 #include <frit/views.hpp>
 
-#include "engine/build.hpp"
+#include "engine/core/build.hpp"
+#include "engine/core/shape.hpp"
 #include "engine/products/contraction.hpp"
 #include "engine/products/subscripts.hpp"
-#include "engine/reducing.hpp"
-#include "engine/shape.hpp"
+#include "engine/reductions/reducing.hpp"
 #include "ir/error.hpp"
 
 namespace frit {

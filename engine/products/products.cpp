@@ -5,8 +5,8 @@
 #include <frit/products.hpp>
 #include <frit/views.hpp>
 
+#include "engine/core/shape.hpp"
 #include "engine/products/contraction.hpp"
-#include "engine/shape.hpp"
 #include "ir/error.hpp"
 #include "ir/graph.hpp"
 

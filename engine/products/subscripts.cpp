@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "engine/shape.hpp"
+#include "engine/core/shape.hpp"
 #include "ir/error.hpp"
 
 namespace frit::engine {

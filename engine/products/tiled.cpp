@@ -5,11 +5,11 @@
 
 #include <frit/views.hpp>
 
-#include "engine/cell.hpp"
-#include "engine/primitives.hpp"
+#include "engine/core/cell.hpp"
+#include "engine/core/primitives.hpp"
+#include "engine/core/shape.hpp"
+#include "engine/core/tasks.hpp"
 #include "engine/products/blas.hpp"
-#include "engine/shape.hpp"
-#include "engine/tasks.hpp"
 #include "ir/error.hpp"
 
 namespace frit::engine {

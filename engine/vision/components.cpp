@@ -5,8 +5,8 @@
 #include <frit/creation.hpp>
 #include <frit/vision.hpp>
 
-#include "engine/build.hpp"
-#include "engine/tasks.hpp"
+#include "engine/core/build.hpp"
+#include "engine/core/tasks.hpp"
 #include "ir/error.hpp"
 
 namespace frit {

@@ -5,7 +5,7 @@
 #include <frit/elementwise.hpp>
 #include <frit/vision.hpp>
 
-#include "engine/build.hpp"
+#include "engine/core/build.hpp"
 #include "engine/vision/windows.hpp"
 #include "ir/error.hpp"
 #include "ir/graph.hpp"

@@ -5,8 +5,8 @@
 #include <frit/reductions.hpp>
 #include <frit/vision.hpp>
 
-#include "engine/build.hpp"
-#include "engine/reducing.hpp"
+#include "engine/core/build.hpp"
+#include "engine/reductions/reducing.hpp"
 #include "engine/vision/windows.hpp"
 #include "ir/error.hpp"
 

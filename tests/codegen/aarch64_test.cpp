@@ -1,7 +1,7 @@
 #include <sstream>
 
 #include "codegen/compile.hpp"
-#include "engine/capture.hpp"
+#include "engine/core/capture.hpp"
 #include "ir/lower.hpp"
 #include "llc.hpp"
 #include "support.hpp"

@@ -3,7 +3,7 @@
 #include <cstdlib>
 
 #include "../codegen/harness.hpp"
-#include "engine/evaluate.hpp"
+#include "engine/core/evaluate.hpp"
 #include "support.hpp"
 
 // Programs that the compiler rewrites by what it knows of their values. They are large enough for

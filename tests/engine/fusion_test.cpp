@@ -2,7 +2,7 @@
 #include <cmath>
 #include <functional>
 
-#include "engine/evaluate.hpp"
+#include "engine/core/evaluate.hpp"
 #include "support.hpp"
 
 // What evaluation costs, by counts: kernels, temporaries and compilations.

@@ -1,5 +1,5 @@
-#include "engine/evaluate.hpp"
-#include "engine/primitives.hpp"
+#include "engine/core/evaluate.hpp"
+#include "engine/core/primitives.hpp"
 #include "support.hpp"
 
 using namespace frit;

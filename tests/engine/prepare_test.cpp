@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include "engine/plan.hpp"
-#include "engine/recent.hpp"
+#include "engine/core/plan.hpp"
+#include "engine/core/recent.hpp"
 #include "support.hpp"
 
 using namespace frit;

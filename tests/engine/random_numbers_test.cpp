@@ -4,7 +4,7 @@
 #include <map>
 #include <numbers>
 
-#include "engine/threefry.hpp"
+#include "engine/random/threefry.hpp"
 #include "support.hpp"
 
 namespace frit::testing {

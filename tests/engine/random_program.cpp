@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "engine/build.hpp"
-#include "engine/primitives.hpp"
+#include "engine/core/build.hpp"
+#include "engine/core/primitives.hpp"
 #include "oracle.hpp"
 
 namespace frit::testing {

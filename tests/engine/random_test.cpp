@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "engine/primitives.hpp"
+#include "engine/core/primitives.hpp"
 #include "guard_pages.hpp"
 #include "oracle.hpp"
 #include "random_program.hpp"

@@ -1,4 +1,4 @@
-#include "engine/evaluate.hpp"
+#include "engine/core/evaluate.hpp"
 #include "support.hpp"
 
 using namespace frit;

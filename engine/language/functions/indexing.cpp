@@ -6,7 +6,7 @@
 #include <frit/joining.hpp>
 #include <frit/reductions.hpp>
 
-#include "engine/axis.hpp"
+#include "engine/core/axis.hpp"
 #include "engine/language/library.hpp"
 #include "engine/language/subscript.hpp"
 #include "ir/error.hpp"

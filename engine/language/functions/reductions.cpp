@@ -6,10 +6,10 @@
 #include <frit/folds.hpp>
 #include <frit/reductions.hpp>
 
+#include "engine/core/promotion.hpp"
 #include "engine/language/functions/reducing.hpp"
 #include "engine/language/library.hpp"
 #include "engine/language/operators.hpp"
-#include "engine/promotion.hpp"
 #include "ir/error.hpp"
 
 namespace frit::language {

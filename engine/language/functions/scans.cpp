@@ -2,9 +2,9 @@
 #include <frit/folds.hpp>
 #include <frit/scans.hpp>
 
+#include "engine/core/promotion.hpp"
 #include "engine/language/functions/reducing.hpp"
 #include "engine/language/library.hpp"
-#include "engine/promotion.hpp"
 
 namespace frit::language {
 namespace {

@@ -1,7 +1,7 @@
 #include <frit/creation.hpp>
 #include <frit/views.hpp>
 
-#include "engine/cell.hpp"
+#include "engine/core/cell.hpp"
 #include "engine/language/library.hpp"
 #include "ir/error.hpp"
 

@@ -1,0 +1,274 @@
+#include "engine/core/cell.hpp"
+
+#include <algorithm>
+
+#include "runtime/locks.hpp"
+
+namespace frit::engine {
+namespace {
+
+struct Shared {
+  std::uint64_t walks = 0;
+  std::vector<Cell*> exposed_with_readers;
+  std::atomic<bool> has_exposed_readers = false;
+};
+
+Shared& shared() {
+  static auto* const instance = new Shared;  // outlives tensors in static storage
+  return *instance;
+}
+
+void list_exposed(Cell* cell, bool is_listed) {
+  std::vector<Cell*>& cells = shared().exposed_with_readers;
+  if (is_listed) {
+    cell->exposed_place = static_cast<int>(cells.size());
+    cells.push_back(cell);
+  } else {
+    cells.back()->exposed_place = cell->exposed_place;
+    cells[cell->exposed_place] = cells.back();
+    cells.pop_back();
+  }
+  shared().has_exposed_readers.store(!cells.empty(), std::memory_order_relaxed);
+}
+
+void add_readers(Cell& cell, int count) {
+  // Changed only under the mutex, so no read-modify-write is needed.
+  cell.reader_count.store(cell.reader_count.load(std::memory_order_relaxed) + count,
+                          std::memory_order_relaxed);
+}
+
+void attach(Edge& edge) {
+  Cell& source = *edge.source;
+  if (source.first_reader != nullptr) {
+    source.first_reader->link = &edge.next;
+  } else if (source.is_exposed) {
+    list_exposed(&source, true);
+  }
+  edge.next = std::exchange(source.first_reader, &edge);
+  edge.link = &source.first_reader;
+  add_readers(source, 1);
+}
+
+void detach(Edge& edge) {
+  if (edge.link == nullptr) {
+    return;
+  }
+  *edge.link = edge.next;
+  if (edge.next != nullptr) {
+    edge.next->link = edge.link;
+  }
+  edge.link = nullptr;
+  add_readers(*edge.source, -1);
+  if (edge.source->first_reader == nullptr && edge.source->is_exposed) {
+    list_exposed(edge.source.get(), false);
+  }
+}
+
+/// Drops detached edges. A cell that dies of it hands its own to the loop here, so that a long
+/// chain is freed without recursion.
+void release(Edges edges) {
+  static thread_local runtime::BlockVector<Edges>* backlog = nullptr;
+  if (backlog != nullptr) {
+    backlog->push_back(std::move(edges));
+    return;
+  }
+  runtime::BlockVector<Edges> waiting;
+  backlog = &waiting;
+  for (edges.clear(); !waiting.empty(); edges.clear()) {
+    edges = std::move(waiting.back());
+    waiting.pop_back();
+  }
+  backlog = nullptr;
+}
+
+}  // namespace
+
+std::mutex& graph_mutex() {
+  return runtime::mutex_of(runtime::Lock::graph);
+}
+
+std::uint64_t& current_trace() {
+  static thread_local std::uint64_t trace = 0;
+  return trace;
+}
+
+std::uint64_t start_walk() {
+  return ++shared().walks;
+}
+
+std::vector<std::shared_ptr<Cell>> find_named(std::vector<Cell*> cells, Search search) {
+  std::vector<std::shared_ptr<Cell>> named;
+  for (const std::uint64_t walk = start_walk(); !cells.empty();) {
+    Cell* cell = cells.back();
+    cells.pop_back();
+    if (cell->is_write() || std::exchange(cell->visit, walk) == walk) {
+      continue;
+    }
+    const bool is_named = cell->is_named();
+    if (std::shared_ptr<Cell> alive = is_named ? cell->weak_from_this().lock() : nullptr) {
+      named.push_back(std::move(alive));
+    }
+    for (const Edge* edge = cell->first_reader;
+         edge != nullptr && (!is_named || search == Search::all); edge = edge->next) {
+      cells.push_back(edge->reader);
+    }
+  }
+  return named;
+}
+
+const std::vector<Cell*>& exposed_cells_with_readers() {
+  return shared().exposed_with_readers;
+}
+
+Edge::Edge(Tensor&& x, const Dims& steps)  // NOLINT(modernize-pass-by-value): one copy less
+    : source(Handle::take_cell(x)), offset(Handle::offset(x)), strides(steps) {
+  if (is_complex(x.dtype())) {
+    refuse_complex(x.dtype());
+  }
+}
+
+ir::Span Edge::span() const {
+  const ir::Span points = ir::span_of(
+      reader->definition.operand_shape(this - reader->operands.data()), strides, offset);
+  return {points.low + reach.low, points.high + reach.high};
+}
+
+void Edge::redirect(std::shared_ptr<Cell> copy, std::int64_t first) {
+  detach(*this);
+  source = std::move(copy);
+  offset -= first;
+  attach(*this);
+}
+
+Cell::~Cell() {
+  if (operands.empty()) {
+    return;
+  }
+  {
+    const std::scoped_lock lock(graph_mutex());
+    std::ranges::for_each(operands, detach);
+  }
+  release(std::move(operands));
+}
+
+bool Cell::is_named(long known) const {
+  // The const overload converts its pointer through a strong reference, which might be the last.
+  return const_cast<Cell*>(this)->weak_from_this().use_count() > reader_count + known;
+}
+
+bool Cell::may_have_readers(int known) const {
+  return is_exposed ? shared().has_exposed_readers.load(std::memory_order_relaxed)
+                    : reader_count > known;
+}
+
+bool Cell::is_local_to_trace() const {
+  return made_in != 0 && made_in == current_trace() && !is_exposed &&
+         (is_stored() || !operands.empty());
+}
+
+std::shared_ptr<Cell> Cell::give_up_contents() {
+  auto heir = make_cell(dtype());
+  const std::scoped_lock lock(graph_mutex());
+  heir->definition = definition;
+  heir->operands.swap(operands);
+  for (Edge& edge : heir->operands) {
+    edge.reader = heir.get();
+  }
+  heir->data = data.exchange(nullptr);
+  heir->elements = elements;
+  heir->buffer = std::move(buffer);
+  heir->is_traced = is_traced;
+  heir->depth = depth;
+  heir->node_count = node_count;
+  heir->held_bytes = std::exchange(held_bytes, 0);
+  while (first_reader != nullptr) {
+    first_reader->redirect(heir, 0);
+  }
+  return heir;
+}
+
+std::int64_t Cell::bytes() const {
+  return (is_stored() ? elements.high - elements.low + 1 : definition.size()) * itemsize(dtype());
+}
+
+ir::Span Cell::addresses(ir::Span span) const {
+  const auto base = reinterpret_cast<std::intptr_t>(data.load());
+  return {base + span.low * itemsize(dtype()), base + (span.high + 1) * itemsize(dtype()) - 1};
+}
+
+std::unique_lock<std::mutex> Cell::connect() {
+  constexpr std::int64_t saturated = std::int64_t{1} << 56;
+  std::unique_lock lock(graph_mutex());
+  depth = node_count = 1;
+  for (Edge& edge : operands) {
+    edge.reader = this;
+    if (const Cell* source = edge.source.get()) {
+      attach(edge);
+      is_traced = is_traced || source->is_traced;
+      depth = std::max(depth, source->depth + 1);
+      node_count += source->node_count;
+      held_bytes = std::min(held_bytes + source->held_bytes, saturated);
+    }
+  }
+  return lock;
+}
+
+void Cell::store(runtime::Buffer result) {
+  Edges dropped;
+  {
+    const std::scoped_lock lock(graph_mutex());
+    if (is_stored()) {
+      return;
+    }
+    std::ranges::for_each(operands, detach);
+    dropped.swap(operands);
+    buffer = std::move(result);
+    elements = {0, definition.size() - 1};
+    depth = node_count = 0;
+    held_bytes = buffer.size();
+    data.store(buffer.data(), std::memory_order_release);
+  }
+  release(std::move(dropped));
+}
+
+void Cell::expose() {
+  if (!is_exposed) {
+    const std::scoped_lock lock(graph_mutex());
+    if (!is_exposed.exchange(true) && first_reader != nullptr) {
+      list_exposed(this, true);
+    }
+  }
+}
+
+std::shared_ptr<Cell> make_cell(DType dtype) {
+  return runtime::share_block<Cell>(dtype);
+}
+
+std::shared_ptr<Cell> make_cell(const ir::Definition& definition, Edges operands) {
+  return runtime::share_block<Cell>(definition, std::move(operands));
+}
+
+std::shared_ptr<Cell> make_stored(DType dtype, std::int64_t size) {
+  auto cell = make_cell(dtype);
+  cell->buffer = runtime::Buffer(size * itemsize(dtype));
+  cell->elements = {0, size - 1};
+  cell->held_bytes = cell->buffer.size();
+  cell->data.store(cell->buffer.data(), std::memory_order_relaxed);
+  return cell;
+}
+
+Tensor Handle::of_number(Scalar number) {
+  Tensor x(make_stored(number.dtype(), 1), {});
+  number.write(x.cell_->buffer.data());
+  mark_as_result(x);
+  return x;
+}
+
+std::optional<Scalar> Handle::settled_number(const Tensor& x) {
+  if (!x.cell_->is_scalar || !x.cell_->is_stored() || is_complex(x.dtype_)) {
+    return std::nullopt;
+  }
+  return Scalar::read(x.dtype_, address(x));
+}
+
+}  // namespace frit::engine
