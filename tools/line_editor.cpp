@@ -24,12 +24,14 @@ namespace {
 constexpr int most_history_entries = 2000;
 constexpr std::size_t most_listed = 200;
 constexpr const char* indentation = "    ";
+constexpr char control_c = '\x03';
 
 // A terminal that is asked to puts these around what is pasted.
 constexpr const char* paste_start = "\x1b[200~";
 constexpr std::string_view paste_end = "\x1b[201~";
 
 constexpr auto key_bindings = std::to_array<std::pair<const char*, const char*>>({
+    {"^C", "frit-interrupt"},
     {"^I", "frit-complete"},
     {"\\e[200~", "frit-paste"},
     {"^R", "em-inc-search-prev"},
@@ -58,7 +60,7 @@ void mark_pastes(bool is_wanted) {
 // libedit never reads ahead, so the bytes after the opening mark are still in the terminal.
 std::string read_paste() {
   std::string text;
-  for (char byte = 0; ::read(STDIN_FILENO, &byte, 1) == 1;) {
+  for (char byte = 0; ::read(STDIN_FILENO, &byte, 1) == 1 && byte != control_c;) {
     text += byte;
     if (text.ends_with(paste_end)) {
       return text.erase(text.size() - paste_end.size());
@@ -114,6 +116,12 @@ LineEditor::LineEditor(Completer completer)
   el_set(
       editor, EL_ADDFN, "frit-paste", "Take pasted text",
       +[](EditLine* self, int /*key*/) { return owner_of(self).paste(); });
+  el_set(
+      editor, EL_ADDFN, "frit-interrupt", "Drop what is being typed",
+      +[](EditLine* self, int /*key*/) { return owner_of(self).interrupt(); });
+  // While a line is edited, Ctrl-C is a key. As a signal, it would be lost if it came between the
+  // echo of one key and the read of the next.
+  el_set(editor, EL_SETTY, "-d", "-intr", "intr=", nullptr);
   for (const auto& [keys, action] : key_bindings) {
     el_set(editor, EL_BIND, keys, action, nullptr);
   }
@@ -132,7 +140,8 @@ std::optional<std::string> LineEditor::read(std::string_view prompt) {
   mark_pastes(true);
   int count = 0;
   const char* text = el_gets(editor_.get(), &count);
-  const bool is_interrupted = text == nullptr && count < 0 && errno == EINTR;
+  const bool is_interrupted =
+      std::exchange(is_interrupted_, false) || (count < 0 && errno == EINTR);
   mark_pastes(false);
   if (text == nullptr) {
     std::fputs("\n", stderr);
@@ -197,6 +206,12 @@ unsigned char LineEditor::complete() {
     return CC_REDISPLAY;
   }
   return CC_REFRESH;
+}
+
+unsigned char LineEditor::interrupt() {
+  std::fputs("^C", stderr);
+  is_interrupted_ = true;
+  return CC_EOF;
 }
 
 // Enters one line of a paste, as if it were typed but for its tabs. `read` asks for the next.

@@ -42,6 +42,7 @@ private:
   static LineEditor& owner_of(editline* editor);
   History loaded_history() const;
   unsigned char complete();
+  unsigned char interrupt();
   unsigned char paste();
 
   Completer completer_;
@@ -49,6 +50,7 @@ private:
   History history_;
   std::unique_ptr<editline, void (*)(editline*)> editor_;
   std::string prompt_;
+  bool is_interrupted_ = false;
   std::deque<std::string> pasted_;  // lines; all but the last were followed by a line break
 };
 

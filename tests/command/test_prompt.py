@@ -88,6 +88,12 @@ class Editing(PromptCase):
         self.terminal.until_prompt()
         self.assert_answers("x", "1")
 
+    def test_ctrl_c_is_heard_however_soon_it_follows_a_key(self) -> None:
+        for keys in ["y", CTRL_R + "y", "\t"] * 50:
+            self.terminal.press(keys + CTRL_C)
+            self.assertIn("^C", self.terminal.until_prompt())
+        self.assert_answers("2", "2")
+
     def test_ways_to_leave(self) -> None:
         for keys in CTRL_D, "exit\r", "quit()\r":
             terminal = self.start()
