@@ -1,4 +1,5 @@
-// Any text must run, or be refused with an error, and must stop when it is asked to.
+// Any text, as a program and as a formula, must run or be refused with an error, and must stop when
+// it is asked to.
 
 #include <algorithm>
 #include <cstdlib>
@@ -6,6 +7,7 @@
 #include <ctime>
 #include <sstream>
 
+#include <frit/formula.hpp>
 #include <frit/frit.hpp>
 #include <frit/language.hpp>
 #include <frit/watch.hpp>
@@ -73,6 +75,68 @@ bool is_cut_off_from_files() {
   });
 }
 
+void run_as_program(std::string_view text) {
+  std::ostringstream output;
+  frit::Interpreter interpreter(output);
+  for (const auto& [name, tensor] : inputs()) {
+    interpreter.set(name, tensor.copy());
+  }
+  frit::is_unfinished(text);
+  interpreter.run(text, {.print_last = true});
+}
+
+/// Its result must have the form that `check` foretold, and its arguments must stay as they were.
+void run_as_formula(std::string_view text) {
+  using namespace frit;
+  const FormulaOptions options{
+      .constants = {{"n", 3}},
+      .functions = {{"f", [](Tensor x, Operand by) { return std::move(x) * std::move(by); }}},
+      .memory_limit = 4 << 20};
+  const std::vector<std::string> names = free_names(text, options);
+  std::vector<Tensor> originals;
+  std::vector<Tensor> arguments;
+  std::vector<Form> forms;
+  for (const std::string& name : names) {
+    const auto known = std::ranges::find(inputs(), name, &std::pair<std::string, Tensor>::first);
+    const Tensor& input = (known != inputs().end() ? *known : inputs().front()).second;
+    originals.push_back(input);
+    arguments.push_back(input.copy());
+    forms.push_back({input.dtype(), input.shape()});
+  }
+
+  const Formula formula = compile(text, names, options);
+  const std::optional<Form> foretold = formula.check(forms);
+  const Tensor result = formula.call(arguments);
+  const auto have_same_bytes = [](const Tensor& a, const Tensor& b) {
+    return std::memcmp(a.raw_data(), b.raw_data(), a.nbytes()) == 0;
+  };
+  if ((foretold && *foretold != Form{result.dtype(), result.shape()}) ||
+      !std::ranges::equal(arguments, originals, have_same_bytes)) {
+    std::abort();
+  }
+}
+
+/// Gives it a tenth of a second, and lets through what no text should cause.
+void attempt(void (*run)(std::string_view), std::string_view text) {
+  std::stop_source source;
+  const std::clock_t deadline = std::clock() + CLOCKS_PER_SEC / 10;
+  const frit::Watch watch(source.get_token(), [&](const frit::Progress& /*progress*/) {
+    if (std::clock() > deadline) {
+      source.request_stop();
+    }
+  });
+  try {
+    run(text);
+  } catch (const frit::Error& error) {
+    // A message also quotes the text.
+    if (std::strstr(error.what(), "internal error") != nullptr &&
+        text.find("internal") == std::string_view::npos) {
+      throw;
+    }
+  } catch (const frit::Interrupted&) {  // NOLINT(bugprone-empty-catch)
+  }
+}
+
 }  // namespace
 
 // These take the place of the three ways by which a program reaches files.
@@ -91,6 +155,7 @@ frit::FileContents frit::load_stack(const std::string& /*pattern*/,
 
 extern "C" int LLVMFuzzerInitialize(int* /*count*/, char*** /*arguments*/) {
   [[maybe_unused]] static const auto* const buffers = new SmallBuffers;
+  inputs();  // before any deadline runs
   if (!is_cut_off_from_files()) {
     std::abort();
   }
@@ -98,29 +163,7 @@ extern "C" int LLVMFuzzerInitialize(int* /*count*/, char*** /*arguments*/) {
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const char* text, std::size_t size) {
-  std::ostringstream output;
-  frit::Interpreter interpreter(output);
-  for (const auto& [name, tensor] : inputs()) {
-    interpreter.set(name, tensor.copy());
-  }
-
-  std::stop_source source;
-  const std::clock_t deadline = std::clock() + CLOCKS_PER_SEC / 10;
-  const frit::Watch watch(source.get_token(), [&](const frit::Progress& /*progress*/) {
-    if (std::clock() > deadline) {
-      source.request_stop();
-    }
-  });
-  try {
-    frit::is_unfinished({text, size});
-    interpreter.run({text, size}, {.print_last = true});
-  } catch (const frit::Error& error) {
-    // A message also quotes the program.
-    if (std::strstr(error.what(), "internal error") != nullptr &&
-        std::string_view(text, size).find("internal") == std::string_view::npos) {
-      throw;
-    }
-  } catch (const frit::Interrupted&) {  // NOLINT(bugprone-empty-catch)
-  }
+  attempt(run_as_program, {text, size});
+  attempt(run_as_formula, {text, size});
   return 0;
 }
