@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "engine/core/evaluate.hpp"
-#include "engine/core/plan.hpp"
+#include "engine/core/plan_cache.hpp"
 #include "support.hpp"
 
 // For comparing compiled code with the reference interpreter.

@@ -5,7 +5,7 @@
 #include <frit/creation.hpp>
 #include <frit/elementwise.hpp>
 
-#include "engine/core/evaluate.hpp"
+#include "engine/core/growth.hpp"
 #include "engine/core/pairs.hpp"
 #include "engine/core/shape.hpp"
 #include "ir/evaluate.hpp"

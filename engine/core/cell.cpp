@@ -2,67 +2,11 @@
 
 #include <algorithm>
 
+#include "engine/core/readers.hpp"
 #include "runtime/locks.hpp"
 
 namespace frit::engine {
 namespace {
-
-struct Shared {
-  std::uint64_t walks = 0;
-  std::vector<Cell*> exposed_with_readers;
-  std::atomic<bool> has_exposed_readers = false;
-};
-
-Shared& shared() {
-  static auto* const instance = new Shared;  // outlives tensors in static storage
-  return *instance;
-}
-
-void list_exposed(Cell* cell, bool is_listed) {
-  std::vector<Cell*>& cells = shared().exposed_with_readers;
-  if (is_listed) {
-    cell->exposed_place = static_cast<int>(cells.size());
-    cells.push_back(cell);
-  } else {
-    cells.back()->exposed_place = cell->exposed_place;
-    cells[cell->exposed_place] = cells.back();
-    cells.pop_back();
-  }
-  shared().has_exposed_readers.store(!cells.empty(), std::memory_order_relaxed);
-}
-
-void add_readers(Cell& cell, int count) {
-  // Changed only under the mutex, so no read-modify-write is needed.
-  cell.reader_count.store(cell.reader_count.load(std::memory_order_relaxed) + count,
-                          std::memory_order_relaxed);
-}
-
-void attach(Edge& edge) {
-  Cell& source = *edge.source;
-  if (source.first_reader != nullptr) {
-    source.first_reader->link = &edge.next;
-  } else if (source.is_exposed) {
-    list_exposed(&source, true);
-  }
-  edge.next = std::exchange(source.first_reader, &edge);
-  edge.link = &source.first_reader;
-  add_readers(source, 1);
-}
-
-void detach(Edge& edge) {
-  if (edge.link == nullptr) {
-    return;
-  }
-  *edge.link = edge.next;
-  if (edge.next != nullptr) {
-    edge.next->link = edge.link;
-  }
-  edge.link = nullptr;
-  add_readers(*edge.source, -1);
-  if (edge.source->first_reader == nullptr && edge.source->is_exposed) {
-    list_exposed(edge.source.get(), false);
-  }
-}
 
 /// Drops detached edges. A cell that dies of it hands its own to the loop here, so that a long
 /// chain is freed without recursion.
@@ -93,31 +37,8 @@ std::uint64_t& current_trace() {
 }
 
 std::uint64_t start_walk() {
-  return ++shared().walks;
-}
-
-std::vector<std::shared_ptr<Cell>> find_named(std::vector<Cell*> cells, Search search) {
-  std::vector<std::shared_ptr<Cell>> named;
-  for (const std::uint64_t walk = start_walk(); !cells.empty();) {
-    Cell* cell = cells.back();
-    cells.pop_back();
-    if (cell->is_write() || std::exchange(cell->visit, walk) == walk) {
-      continue;
-    }
-    const bool is_named = cell->is_named();
-    if (std::shared_ptr<Cell> alive = is_named ? cell->weak_from_this().lock() : nullptr) {
-      named.push_back(std::move(alive));
-    }
-    for (const Edge* edge = cell->first_reader;
-         edge != nullptr && (!is_named || search == Search::all); edge = edge->next) {
-      cells.push_back(edge->reader);
-    }
-  }
-  return named;
-}
-
-const std::vector<Cell*>& exposed_cells_with_readers() {
-  return shared().exposed_with_readers;
+  static constinit std::uint64_t walks = 0;
+  return ++walks;
 }
 
 Edge::Edge(Tensor&& x, const Dims& steps)  // NOLINT(modernize-pass-by-value): one copy less
@@ -156,11 +77,6 @@ bool Cell::is_named(long known) const {
   return const_cast<Cell*>(this)->weak_from_this().use_count() > reader_count + known;
 }
 
-bool Cell::may_have_readers(int known) const {
-  return is_exposed ? shared().has_exposed_readers.load(std::memory_order_relaxed)
-                    : reader_count > known;
-}
-
 bool Cell::is_local_to_trace() const {
   return made_in != 0 && made_in == current_trace() && !is_exposed &&
          (is_stored() || !operands.empty());
@@ -174,7 +90,7 @@ std::shared_ptr<Cell> Cell::give_up_contents() {
   for (Edge& edge : heir->operands) {
     edge.reader = heir.get();
   }
-  heir->data = data.exchange(nullptr);
+  heir->data = data.load();
   heir->elements = elements;
   heir->buffer = std::move(buffer);
   heir->is_traced = is_traced;
@@ -184,11 +100,12 @@ std::shared_ptr<Cell> Cell::give_up_contents() {
   while (first_reader != nullptr) {
     first_reader->redirect(heir, 0);
   }
+  data = nullptr;
   return heir;
 }
 
 std::int64_t Cell::bytes() const {
-  return (is_stored() ? elements.high - elements.low + 1 : definition.size()) * itemsize(dtype());
+  return (is_stored() ? elements.size() : definition.size()) * itemsize(dtype());
 }
 
 ir::Span Cell::addresses(ir::Span span) const {
@@ -234,9 +151,7 @@ void Cell::store(runtime::Buffer result) {
 void Cell::expose() {
   if (!is_exposed) {
     const std::scoped_lock lock(graph_mutex());
-    if (!is_exposed.exchange(true) && first_reader != nullptr) {
-      list_exposed(this, true);
-    }
+    mark_exposed(*this);
   }
 }
 

@@ -9,6 +9,7 @@
 
 #include <frit/tensor.hpp>
 
+#include "engine/core/mapping.hpp"
 #include "ir/graph.hpp"
 #include "runtime/buffer.hpp"
 #include "runtime/small_blocks.hpp"
@@ -42,7 +43,8 @@ struct Edge {
   Dims strides;
   Scalar number;
   Binding binding = Binding::parameter;
-  ir::Span reach;  ///< of the offsets that a gather or scatter adds
+  bool is_indexed = false;  ///< by the addresses that it reads
+  ir::Span reach;           ///< of the offsets that a gather or scatter adds
 
   // The source's list of readers.
   Cell* reader = nullptr;
@@ -79,7 +81,7 @@ struct Cell : std::enable_shared_from_this<Cell> {
   /// Its address is known outside, so other cells may lie over the same memory.
   std::atomic<bool> is_exposed = false;
   bool is_scalar = false;
-  int exposed_place = 0;  ///< in `exposed_cells_with_readers`
+  std::optional<int> exposed_place;  ///< in the list that readers.cpp keeps
   std::uint64_t made_in = current_trace();
   bool is_traced = false;    ///< it depends on an argument of a function that is being compiled
   bool was_reached = false;  ///< an evaluation has computed it on the way, and not stored it
@@ -99,8 +101,6 @@ struct Cell : std::enable_shared_from_this<Cell> {
   bool is_stored() const { return data.load(std::memory_order_acquire) != nullptr; }
   /// Whether a tensor refers to it, beyond the `known` references that the caller holds.
   bool is_named(long known = 0) const;
-  /// Whether a pending cell may read its memory, beyond the `known` edges.
-  bool may_have_readers(int known = 0) const;
   /// Whether the function that is being traced made it, so that nothing outside sees it change.
   bool is_local_to_trace() const;
   std::int64_t bytes() const;
@@ -131,21 +131,16 @@ std::shared_ptr<Cell> make_stored(DType dtype, std::int64_t size);
 /// A number that no earlier walk has marked cells with. The graph's mutex must be held.
 std::uint64_t start_walk();
 
-/// The cells that tensors name, among the given ones and all that read them: only the nearest, or
-/// also those beyond. The graph's mutex must be held.
-enum class Search : std::uint8_t { nearest, all };
-std::vector<std::shared_ptr<Cell>> find_named(std::vector<Cell*> cells, Search search);
-
-/// The graph's mutex must be held.
-const std::vector<Cell*>& exposed_cells_with_readers();
-
 /// The engine's way into a tensor.
 struct Handle {
   static const std::shared_ptr<Cell>& cell(const Tensor& x) { return x.cell_; }
   static std::int64_t offset(const Tensor& x) { return x.offset_; }
-  /// Null unless it is stored.
+  /// Null unless it is stored. Throws if it lies in a file that has changed.
   static std::byte* address(const Tensor& x) {
     std::byte* data = x.cell_->data.load(std::memory_order_acquire);
+    if (mapped_files > 0 && x.cell_->is_exposed) [[unlikely]] {
+      require_unchanged(data);
+    }
     return data == nullptr ? nullptr : data + x.offset_ * itemsize(x.dtype_);
   }
 

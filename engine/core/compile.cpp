@@ -7,11 +7,12 @@
 #include <frit/creation.hpp>
 
 #include "engine/core/build.hpp"
+#include "engine/core/capture.hpp"
 #include "engine/core/evaluate.hpp"
-#include "engine/core/plan.hpp"
+#include "engine/core/plan_cache.hpp"
+#include "engine/core/protect.hpp"
 #include "engine/core/rehearsal.hpp"
 #include "engine/core/tracing.hpp"
-#include "engine/core/write.hpp"
 #include "ir/error.hpp"
 
 namespace frit::engine {

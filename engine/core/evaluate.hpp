@@ -1,10 +1,13 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "engine/core/cell.hpp"
 
 namespace frit::engine {
+
+std::vector<Cell*> cells_of(std::span<const Tensor> tensors);
 
 /// Computes and stores the cells that are pending.
 void evaluate(std::span<Cell* const> roots);
@@ -18,10 +21,6 @@ void evaluate_into(void* destination, const Tensor& x);
 
 /// Computes and stores these cells, and none on the way to them.
 void evaluate_exactly(std::span<const std::shared_ptr<Cell>> cells);
-
-/// Connects a new cell to its operands. If the pending graph behind it has grown too large, it is
-/// evaluated, so that a long loop takes linear time, bounded memory and few kernels.
-void admit(Cell& cell);
 
 /// The tensor's values in C order, computed by the reference interpreter. Nothing is stored.
 Tensor interpret(const Tensor& x);

@@ -2,10 +2,15 @@
 
 #include <utility>
 
-#include "engine/core/plan.hpp"
+#include "engine/core/plan_cache.hpp"
 #include "runtime/host.hpp"
 
 namespace frit::engine {
+
+Counters& thread_counters() {
+  static thread_local Counters counters;
+  return counters;
+}
 
 Survey::Survey() : outer_(std::exchange(current, this)) {
   forget_plans();

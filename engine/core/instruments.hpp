@@ -4,10 +4,14 @@
 #include <cstdint>
 #include <exception>
 
+#include <frit/evaluation.hpp>
+
 #include "ir/work.hpp"
 
-// What a benchmark can change in the engine. Each acts on its own thread for as long as it lives.
+// How tests and benchmarks look into the engine. Each acts on its own thread.
 namespace frit::engine {
+
+Counters& thread_counters();
 
 /// Empties the caches of plans and code, and adds up the plans that are asked for from then on.
 class Survey {

@@ -1,18 +1,42 @@
 #pragma once
 
+#include <map>
+#include <mutex>
 #include <span>
+#include <thread>
 
 #include "codegen/compile.hpp"
+#include "engine/core/bands.hpp"
 #include "ir/program.hpp"
 
 namespace frit::engine {
+
+/// What each thread needs for itself during one run of a program. It is freed with the run.
+class RunMemory {
+public:
+  // These are the calling thread's.
+  void* scratch(std::int64_t bytes);
+  Bands& bands() { return of_this_thread().bands; }
+
+private:
+  struct Share {
+    runtime::Buffer scratch;
+    Bands bands;
+  };
+
+  Share& of_this_thread();
+
+  std::mutex mutex_;
+  std::map<std::thread::id, Share> shares_;
+};
 
 /// One run of one of a program's nests, together with those that feed it.
 class LaunchRun {
 public:
   /// `code` is by launch.
   LaunchRun(const ir::Program& program, std::span<const codegen::CompiledNest> code, int launch,
-            std::uint64_t* frame);
+            std::uint64_t* frame, RunMemory& memory)
+      : program_(program), code_(code), launch_(launch), frame_(frame), memory_(memory) {}
 
   /// Runs every task, on the pool if that is worthwhile.
   void run() const;
@@ -31,7 +55,7 @@ private:
   std::span<const codegen::CompiledNest> code_;
   int launch_;
   std::uint64_t* frame_;
-  std::uint64_t serial_ = 0;  // tells a thread whether its windows are this run's
+  RunMemory& memory_;
 };
 
 }  // namespace frit::engine

@@ -1,15 +1,15 @@
 #pragma once
 
-#include <memory>
 #include <vector>
 
-#include <frit/evaluation.hpp>
-
 #include "codegen/compile.hpp"
-#include "engine/core/capture.hpp"
-#include "ir/lower.hpp"
+#include "engine/core/signature.hpp"
+#include "ir/machine.hpp"
+#include "ir/program.hpp"
 
 namespace frit::engine {
+
+class RunMemory;
 
 /// A graph lowered for its exact shapes and strides, with its code.
 class Plan {
@@ -27,24 +27,20 @@ public:
   void run(std::uint64_t* frame) const;
 
 private:
-  void run_launch(std::size_t position, std::uint64_t* frame) const;
+  void check_files(const std::uint64_t* frame) const;
+  void run_launch(int position, std::uint64_t* frame, RunMemory& memory) const;
 
   ir::Program program_;  // without its nests, which the code replaces
   std::vector<codegen::CompiledNest> code_;
   std::vector<ir::SharedReducer> reducers_;  // kept alive, as the signature has their addresses
+  std::vector<int> input_slots_;
   int kernel_count_ = 0;
   bool can_fail_ = false;
   bool is_slow_write_ = false;
 };
 
-/// From the cache, or else lowered now. Lowering is quick; only new nests are compiled.
-std::shared_ptr<const Plan> plan_for(const Signature& signature);
-/// Empties the caches of plans and of code.
-void forget_plans();
-
 /// What code is being generated for. Tests shrink its caches, to treat small programs as large.
 ir::Machine& machine();
-Counters& thread_counters();
 
 /// Throws the error that a frame reports, if any.
 void raise_fault(const std::uint64_t* frame);

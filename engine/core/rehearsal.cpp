@@ -6,7 +6,8 @@
 
 #include <frit/watch.hpp>
 
-#include "engine/core/plan.hpp"
+#include "engine/core/capture.hpp"
+#include "engine/core/plan_cache.hpp"
 #include "engine/core/tracing.hpp"
 #include "ir/error.hpp"
 #include "runtime/locks.hpp"

@@ -6,8 +6,8 @@
 
 #include "engine/core/build.hpp"
 #include "engine/core/pairs.hpp"
+#include "engine/core/protect.hpp"
 #include "engine/core/shape.hpp"
-#include "engine/core/write.hpp"
 #include "ir/error.hpp"
 #include "ir/float_mode.hpp"
 #include "runtime/ledger.hpp"

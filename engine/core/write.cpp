@@ -1,17 +1,13 @@
 #include "engine/core/write.hpp"
 
-#include <algorithm>
-#include <cstring>
-#include <map>
-
 #include <frit/creation.hpp>
 #include <frit/elementwise.hpp>
 #include <frit/evaluation.hpp>
 
 #include "engine/core/build.hpp"
 #include "engine/core/evaluate.hpp"
-#include "engine/core/mapping.hpp"
 #include "engine/core/pairs.hpp"
+#include "engine/core/protect.hpp"
 #include "engine/core/shape.hpp"
 #include "engine/core/traced_write.hpp"
 #include "ir/error.hpp"
@@ -19,133 +15,12 @@
 namespace frit::engine {
 namespace {
 
-// A read this many times smaller than a write that it overlaps is copied, sparing the write from
-// staging all of its values: in `m -= m[0]`, one row.
-constexpr std::int64_t small_read_ratio = 8;
-
-std::int64_t length(ir::Span span) {
-  return span.high - span.low + 1;
-}
-
-/// The edges that read the bytes, by their sources. The graph's mutex must be held.
-using Readers = std::map<std::shared_ptr<Cell>, std::vector<Edge*>>;
-
-Readers readers_of(Cell& cell, ir::Span bytes) {
-  Readers readers;
-  const auto search = [&](Cell& source) {
-    if (!source.addresses(source.elements).overlaps(bytes)) {
-      return;
-    }
-    for (Edge* edge = source.first_reader; edge != nullptr; edge = edge->next) {
-      if (!edge->reader->is_write() && source.addresses(edge->span()).overlaps(bytes)) {
-        readers[edge->source].push_back(edge);
-      }
-    }
-  };
-  if (!cell.is_exposed) {
-    search(cell);
-    return readers;
-  }
-  for (Cell* source : exposed_cells_with_readers()) {
-    search(*source);
-  }
-  return readers;
-}
-
-/// Walks from the readers to the nearest cells that tensors name.
-std::vector<std::shared_ptr<Cell>> named_dependents(const Readers& readers) {
-  std::vector<Cell*> waiting;
-  for (const auto& [source, edges] : readers) {
-    for (const Edge* edge : edges) {
-      waiting.push_back(edge->reader);
-    }
-  }
-  return find_named(std::move(waiting), Search::nearest);
-}
-
-ir::Span span_of(const std::vector<Edge*>& edges) {
-  ir::Span all = edges[0]->span();
-  for (const Edge* edge : edges) {
-    all = {std::min(all.low, edge->span().low), std::max(all.high, edge->span().high)};
-  }
-  return all;
-}
-
-void redirect_to_copy(const Cell& source, const std::vector<Edge*>& edges) {
-  const ir::Span span = span_of(edges);
-  const std::shared_ptr<Cell> copy = make_stored(source.dtype(), length(span));
-  std::memcpy(copy->data, source.data + span.low * itemsize(source.dtype()), copy->bytes());
-  for (Edge* edge : edges) {
-    edge->redirect(copy, span.low);
-  }
-}
-
-void protect(const Tensor& target, const Cell* write, bool may_evaluate) {
-  Cell& cell = *Handle::cell(target);
-  const ir::Span bytes =
-      cell.addresses(ir::span_of(target.shape(), target.strides(), Handle::offset(target)));
-  // Declared before the lock, since letting go of a cell takes it.
-  Readers readers;
-  std::vector<std::shared_ptr<Cell>> named;
-  std::unique_lock lock(graph_mutex());
-  readers = readers_of(cell, bytes);
-  named = named_dependents(readers);
-
-  if (named.empty()) {
-    for (const auto& [source, edges] : readers) {
-      for (Edge* edge : edges) {
-        if (write != nullptr &&
-            length(source->addresses(edge->span())) * small_read_ratio <= target.nbytes()) {
-          redirect_to_copy(*source, {edge});
-        }
-      }
-    }
-    return;
-  }
-
-  double saving = 0;  // in bytes, of evaluating over copying
-  for (const auto& [source, edges] : readers) {
-    saving += static_cast<double>(length(source->addresses(span_of(edges))));
-  }
-  for (const std::shared_ptr<Cell>& dependent : named) {
-    saving -= static_cast<double>(dependent->bytes());
-  }
-  if (!may_evaluate || saving < 0) {
-    for (const auto& [source, edges] : readers) {
-      redirect_to_copy(*source, edges);
-    }
-    return;
-  }
-  lock.unlock();
-  try {
-    evaluate_exactly(named);
-  } catch (const Error&) {
-    // An expression that cannot be evaluated must not make an unrelated write fail.
-    protect(target, write, false);
-  }
-}
-
 bool is_same_view(const Tensor& a, const Tensor& b) {
   return Handle::cell(a) == Handle::cell(b) && Handle::offset(a) == Handle::offset(b) &&
          a.shape() == b.shape() && a.strides() == b.strides();
 }
 
 }  // namespace
-
-void protect_readers(const Tensor& target, const Cell* write) {
-  if (is_complex(target.dtype())) {
-    protect_readers(as_pairs(target), write);
-    return;
-  }
-  const Cell& cell = *Handle::cell(target);
-  if (cell.is_exposed) {
-    allow_writes(Handle::address(target));
-  }
-  const int own_edges = write != nullptr ? 1 : 0;
-  if (target.size() > 0 && cell.may_have_readers(own_edges)) {
-    protect(target, write, true);
-  }
-}
 
 Tensor fit_to(Tensor value, const Shape& shape) {
   const Shape original = value.shape();

@@ -4,7 +4,8 @@
 
 #include "engine/core/cell.hpp"
 #include "engine/core/promotion.hpp"
-#include "engine/core/write.hpp"
+#include "engine/core/protect.hpp"
+#include "engine/core/readers.hpp"
 #include "ir/evaluate.hpp"
 
 namespace frit::engine {
@@ -62,7 +63,7 @@ std::optional<Scalar> read_at_once(const Tensor& x, std::span<const std::int64_t
 bool write_at_once(const Tensor& x, std::span<const std::int64_t> positions, Number number) {
   const Cell& cell = *Handle::cell(x);
   std::byte* address = element_address(x, positions);
-  if (address == nullptr || !x.is_writable() || cell.is_traced || cell.may_have_readers() ||
+  if (address == nullptr || !x.is_writable() || cell.is_traced || may_have_readers(cell) ||
       (number.is_weak && !fits(number.value, x.dtype()))) {
     return false;
   }

@@ -10,6 +10,7 @@
 #include "engine/core/build.hpp"
 #include "engine/core/primitives.hpp"
 #include "engine/core/promotion.hpp"
+#include "engine/core/protect.hpp"
 #include "engine/core/shape.hpp"
 #include "engine/core/write.hpp"
 #include "engine/indexing/compaction.hpp"

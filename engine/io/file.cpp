@@ -48,7 +48,11 @@ InputFile::InputFile(const std::string& path, bool may_map) {
   check_system(file != nullptr && fstat(fileno(file.get()), &status) == 0);
   const std::size_t size = S_ISREG(status.st_mode) ? status.st_size : 0;
   if (may_map && size >= engine::least_mapped_file_bytes && std::ftell(file.get()) == 0) {
-    bytes_.mapping = engine::map_for_reading(fileno(file.get()), size);
+    std::error_code ignored;
+    const std::string absolute =
+        std::filesystem::read_symlink(link_to(fileno(file.get())), ignored);
+    bytes_.mapping =
+        engine::map_for_reading(fileno(file.get()), size, absolute.empty() ? path : absolute);
     bytes_.data = {static_cast<const char*>(bytes_.mapping.get()), size};
   } else {
     read_to_end(file.get(), static_cast<std::int64_t>(size));
@@ -123,6 +127,7 @@ void OutputFile::write_elements(const Tensor& x) {
       std::cmp_less(x.nbytes(), engine::least_mapped_file_bytes) ||
       offset % itemsize(x.dtype()) != 0) {
     Sink::write_elements(x);
+    engine::require_unchanged(engine::Handle::address(x));
     return;
   }
   check_system(std::fflush(file_.get()) == 0);

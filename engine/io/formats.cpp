@@ -8,6 +8,7 @@
 #include <frit/file_format.hpp>
 #include <frit/views.hpp>
 
+#include "engine/core/mapping.hpp"
 #include "engine/io/file.hpp"
 #include "engine/io/npy.hpp"
 #include "ir/float_mode.hpp"
@@ -133,7 +134,10 @@ FileContents load_contents(const std::string& path, const LoadOptions& options) 
     if (named.format.empty() && find_format(extension_of(path))) {
       named.format = extension_of(path);
     }
-    return decode(io::InputFile(path, options.may_map).bytes(), named);
+    const io::InputFile file(path, options.may_map);
+    FileContents contents = decode(file.bytes(), named);
+    engine::require_unchanged(file.bytes().data.data());
+    return contents;
   });
 }
 

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "engine/core/plan.hpp"
+#include "engine/core/plan_cache.hpp"
 #include "engine/core/recent.hpp"
 #include "support.hpp"
 

@@ -67,6 +67,17 @@ TEST_CASE("a large chain of stencils is one kernel with no buffer, at any thread
   }
 }
 
+TEST_CASE("a chain of stencils gives back its windows") {
+  const auto smooth = [](const Tensor& x) {
+    return sqrt(sum(sliding_window_view(x, {3, 3}), {2, 3}));
+  };
+  const Tensor image = uniform({100, 50'000});
+  const std::int64_t most_bytes = 2 * image.nbytes();
+  const MemoryLimit limit(most_bytes);
+  CHECK(count([&] { eval(smooth(smooth(image))); }).temporary_bytes == 0);
+  CHECK_NOTHROW(empty({most_bytes - (2 << 20)}, uint8));
+}
+
 TEST_CASE("the channels of an image are shared out and windowed one after another") {
   const auto dilate = [](Tensor x) {
     return max(sliding_window_view(pad(std::move(x), {{0, 0}, {1, 1}, {1, 1}}, PadMode::edge),

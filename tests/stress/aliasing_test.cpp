@@ -52,6 +52,36 @@ TEST_CASE("borrowed views may overlap in any way, as inputs and destination") {
   }
 }
 
+TEST_CASE("each of many waiting expressions keeps the values that it saw") {
+  constexpr int size = 3000;
+  std::mt19937 generator(2);
+  const auto below = [&](int bound) { return static_cast<int>(generator() % bound); };
+  for (const bool is_borrowed : {true, false}) {
+    std::vector<int> memory(size);
+    const Tensor own = zeros({size}, int32).copy();
+    std::vector<int> expected(size);
+    const auto range = [&](int first, int length) {
+      return is_borrowed ? view(&memory[first], {length}) : own(slice(first, first + length));
+    };
+    std::vector<std::pair<Tensor, std::vector<int>>> waiting;
+    for (int round = 1; round < 3000; ++round) {
+      const int length = 1 + below(1 << below(7));
+      const int first = below(size - length);
+      if (round % 100 < 70) {
+        waiting.emplace_back(+range(first, length),
+                             std::vector(&expected[first], &expected[first + length]));
+      } else {
+        range(first, length).assign(round);
+        std::fill_n(&expected[first], length, round);
+        waiting.erase(waiting.begin() + below(static_cast<int>(waiting.size())));
+      }
+    }
+    for (const auto& [expression, values] : waiting) {
+      REQUIRE(expression.to_vector<int>() == values);
+    }
+  }
+}
+
 TEST_CASE("a view that overlaps itself can be read, and not written") {
   std::vector<int> memory{1, 2, 3, 4};
   const Tensor windows = view(memory.data(), {3, 2}, Dims{1, 1});

@@ -110,3 +110,25 @@ TEST_CASE("many expressions may wait on borrowed memory, and be evaluated togeth
     CHECK(waiting.back().item<int>() == expressions - 1);
   });
 }
+
+TEST_CASE("a write among many waiting expressions looks only at those that read its elements") {
+  constexpr int elements = 200'000;
+  std::vector<int> memory(elements, 1);
+  const Tensor own = ones({elements}, int32).copy();
+  for (const bool is_borrowed : {true, false}) {
+    const auto from = [&](int place, int size) {
+      return is_borrowed ? view(&memory[place], {size}) : own(slice(place, place + size));
+    };
+    std::vector<Tensor> waiting;
+    waiting.reserve(elements / 2);
+    for (int place = 0; place < elements / 2; ++place) {
+      waiting.push_back(from(place, 1 + place % 9) * 2);
+    }
+    for (int place = elements - 1; place >= elements / 2 - 100; --place) {
+      from(place, 1).assign(scalar(0));
+    }
+    from(3, 1).assign(0);
+    waiting.erase(waiting.begin() + 20, waiting.end() - 200);
+    CHECK(min(concatenate(waiting)).item<int>() == 2);
+  }
+}
