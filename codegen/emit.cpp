@@ -99,8 +99,8 @@ Tuple Emitter::emit_body(const Loop& loop, Scope scope, const Progress& progress
     });
   }
   // Each fold takes its values as soon as it has them, which frees their registers.
-  std::multimap<std::size_t, std::pair<int, Tuple>>
-      waiting;  // by the first step that may follow it
+  // They wait by the first step that may follow them.
+  std::multimap<std::size_t, std::pair<int, Tuple>> waiting;
   for_each_carried(loop, progress.carried, [&](int id, const Tuple& before, bool is_scan) {
     if (!is_scan) {
       const auto is_value = [&](const Step& step) {

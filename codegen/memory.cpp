@@ -11,6 +11,11 @@
 namespace frit::codegen {
 namespace {
 
+std::uint64_t alignment_of(Builder& builder, llvm::Value* vector) {
+  return std::min<std::uint64_t>(vector->getType()->getPrimitiveSizeInBits() / 8,
+                                 builder.target().vector_bytes);
+}
+
 Value scalars_of(const Value& value) {
   return regroup(value, {1, value.width().elements()});
 }
@@ -193,13 +198,6 @@ void Stores::add(const Place& place, const std::map<std::int64_t, Value>& fields
     }
   }
 }
-
-namespace {
-std::uint64_t alignment_of(Builder& builder, llvm::Value* vector) {
-  return std::min<std::uint64_t>(vector->getType()->getPrimitiveSizeInBits() / 8,
-                                 builder.target().vector_bytes);
-}
-}  // namespace
 
 void Stores::store(const Run& run, bool bypass) {
   for (unsigned position = 0; position < run.vectors.size(); ++position) {

@@ -42,6 +42,12 @@ int Dataflow::locate(const Location& location) {
   return find_or_add(location, locations, known_locations_);
 }
 
+bool Dataflow::is_loaded(int location) const {
+  return std::ranges::any_of(expressions, [&](const Expression& expression) {
+    return (expression.kind == load || expression.kind == gather) && expression.source == location;
+  });
+}
+
 bool Dataflow::only_maps(VariableId variable) const {
   return !variables[variable].block && variables[variable].role == Variable::Role::elements &&
          std::ranges::count(folds, variable, &Fold::variable) == 0;
@@ -51,7 +57,7 @@ ExpressionId Dataflow::constant(Scalar value) {
   return intern({.kind = Expression::Kind::constant, .dtype = value.dtype(), .value = value}, {});
 }
 
-VariableSet Dataflow::uses_of(const std::vector<ExpressionId>& operands) const {
+VariableSet Dataflow::uses_of(const Expressions& operands) const {
   VariableSet used;
   for (const ExpressionId operand : operands) {
     used |= uses[operand];
@@ -59,8 +65,7 @@ VariableSet Dataflow::uses_of(const std::vector<ExpressionId>& operands) const {
   return used;
 }
 
-ExpressionId Dataflow::read(Expression::Kind kind, const Location& location,
-                            std::vector<ExpressionId> operands) {
+ExpressionId Dataflow::read(Expression::Kind kind, const Location& location, Expressions operands) {
   const VariableSet used = location.element.variables() | uses_of(operands);
   return intern({.kind = kind,
                  .dtype = location.dtype,
@@ -69,7 +74,7 @@ ExpressionId Dataflow::read(Expression::Kind kind, const Location& location,
                 used);
 }
 
-ExpressionId Dataflow::scatter(const Location& location, Op op, std::vector<ExpressionId> operands,
+ExpressionId Dataflow::scatter(const Location& location, Op op, Expressions operands,
                                const std::vector<VariableId>& loops) {
   VariableSet used;
   for (const VariableId loop : loops) {
@@ -87,7 +92,7 @@ ExpressionId Dataflow::ask_loop(Expression::Kind kind, DType dtype, VariableId v
   return intern({.kind = kind, .dtype = dtype, .source = variable}, VariableSet().set(variable));
 }
 
-ExpressionId Dataflow::apply(Op op, DType dtype, std::vector<ExpressionId> operands, Fault fault) {
+ExpressionId Dataflow::apply(Op op, DType dtype, Expressions operands, Fault fault) {
   const Expression& first = expressions[operands[0]];
   if ((op == Op::cast || op == Op::positive) && first.dtype == dtype) {
     return operands[0];
@@ -125,12 +130,10 @@ ExpressionId Dataflow::apply(Op op, DType dtype, std::vector<ExpressionId> opera
                 used);
 }
 
-std::vector<ExpressionId> Dataflow::accumulators(Expression::Kind kind, const Fold& fold,
-                                                 VariableSet used) {
+Expressions Dataflow::accumulators(Expression::Kind kind, const Fold& fold, VariableSet used) {
   const int id = find_or_add(fold, folds, known_folds_);
-  std::vector<ExpressionId> operands = fold.values;
-  operands.insert(operands.end(), fold.initial.begin(), fold.initial.end());
-  std::vector<ExpressionId> results;
+  const Expressions operands = join(fold.values, fold.initial);
+  Expressions results;
   results.reserve(fold.monoid->start.size());
   for (int which = 0; which < std::ssize(fold.monoid->start); ++which) {
     results.push_back(intern({.kind = kind,
@@ -143,17 +146,16 @@ std::vector<ExpressionId> Dataflow::accumulators(Expression::Kind kind, const Fo
   return results;
 }
 
-std::vector<ExpressionId> Dataflow::fold(const Fold& fold, std::optional<VariableId> block) {
+Expressions Dataflow::fold(const Fold& fold, std::optional<VariableId> block) {
   VariableSet used = uses_of(fold.values).reset(fold.variable);
   return accumulators(accumulator, fold, block ? used.set(*block) : used);
 }
 
-std::vector<ExpressionId> Dataflow::scan(const Fold& fold) {
+Expressions Dataflow::scan(const Fold& fold) {
   return accumulators(running, fold, uses_of(fold.values).set(fold.variable));
 }
 
-std::vector<ExpressionId> Dataflow::call(const Function& function,
-                                         std::vector<ExpressionId> arguments) {
+Expressions Dataflow::call(const Function& function, Expressions arguments) {
   return function.run(std::move(arguments), [&](const auto& instruction, auto operands) {
     return instruction.kind == Function::Instruction::Kind::constant
                ? constant(instruction.value)
@@ -164,8 +166,8 @@ std::vector<ExpressionId> Dataflow::call(const Function& function,
 void Dataflow::add_copy(const Dataflow& original, const Rule& rule, const Move& move) {
   variables = original.variables;
   chunk = original.chunk;
-  std::vector<ExpressionId> copies;
-  const auto rename = [&](std::vector<ExpressionId>& ids) {
+  Expressions copies;
+  const auto rename = [&](Expressions& ids) {
     std::ranges::transform(ids, ids.begin(), [&](ExpressionId id) { return copies[id]; });
   };
   for (Expression expression : original.expressions) {
@@ -189,7 +191,7 @@ void Dataflow::add_copy(const Dataflow& original, const Rule& rule, const Move& 
 }
 
 void Dataflow::add_moved(const Dataflow& original, const Move& move) {
-  const auto same = [&](ExpressionId id, std::vector<ExpressionId> operands) {
+  const auto same = [&](ExpressionId id, Expressions operands) {
     const Expression& expression = original.expressions[id];
     return apply(expression.op, expression.dtype, std::move(operands), expression.fault);
   };

@@ -109,7 +109,7 @@ bool share_between(const Graph& graph, Placer& placer,
       Users& operand = users[access.node];
       if (graph.nodes[access.node].primitive == Primitive::input) {
         const Span span = span_of(node.shape, access.strides, access.offset);
-        largest_stored = std::max(largest_stored, span.high - span.low + 1);
+        largest_stored = std::max(largest_stored, span.size());
       } else if (placer.reasons()[access.node] == Reason::inlined) {
         forks[access.node] = forks[access.node] || (operand.second >= 0 && operand != users[id]);
         operand = {std::min(operand.first, users[id].first),

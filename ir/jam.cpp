@@ -48,10 +48,8 @@ bool can_jam(const Dataflow& flow, VariableId variable) {
 }
 
 bool updates_in_place(const Dataflow& flow) {
-  return std::ranges::any_of(flow.expressions, [&](const Expression& expression) {
-    return expression.kind == Expression::Kind::load &&
-           std::ranges::count(flow.stores, expression.source, &Store::location) > 0;
-  });
+  return std::ranges::any_of(flow.stores,
+                             [&](const Store& store) { return flow.is_loaded(store.location); });
 }
 
 bool shares_distant_rows(const Dataflow& flow, VariableId variable) {
@@ -141,7 +139,7 @@ private:
   void arrange(Stage& stage) const {
     stage.schedule = schedule(stage.flow);
     stage.estimate = vectorize(stage.flow, specialization_, machine_, stage.schedule);
-    stage.division = divide(stage, specialization_);
+    stage.division = choose_division(stage, specialization_);
   }
 
   Stage with(Dataflow flow) const {

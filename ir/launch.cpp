@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "ir/make_nest.hpp"
 #include "ir/pipeline.hpp"
-#include "ir/streams.hpp"
 
 namespace frit::ir {
 namespace {
@@ -17,30 +17,30 @@ constexpr double most_tasks = 1LL << 40;
 constexpr double noticeable_work = 1 << 29;
 
 /// What a launch and its feeders come to.
-struct Work {
+struct Burden {
   double instructions = 0;
   double bytes = 0;
 };
 
-Work work_of(int position, const std::vector<Stage>& stages, const Program& program) {
+Burden burden_of(int position, const std::vector<Stage>& stages, const Program& program) {
   const Launch& launch = program.launches[position];
-  Work work{stages[position].estimate.instructions};
+  Burden burden{stages[position].estimate.instructions};
   std::map<int, double> bytes = bytes_touched(stages[position].flow);
   const double share = share_of_windows(launch, program);
   for (const int feeder : launch.feeders) {
-    work.instructions += share * stages[feeder].estimate.instructions;
+    burden.instructions += share * stages[feeder].estimate.instructions;
     for (const auto& [slot, touched] : bytes_touched(stages[feeder].flow)) {
       bytes[slot] = std::max(bytes[slot], share * touched);
     }
   }
   for (const auto& [slot, touched] : bytes) {
-    work.bytes += program.is_window(slot) ? 0 : touched;
+    burden.bytes += program.is_window(slot) ? 0 : touched;
   }
-  return work;
+  return burden;
 }
 
-void share_out(const Stage& stage, const Work& work, Launch& launch) {
-  const double amount = std::max(work.instructions, work.bytes / bytes_per_instruction);
+void share_out(const Stage& stage, const Burden& burden, Launch& launch) {
+  const double amount = std::max(burden.instructions, burden.bytes / bytes_per_instruction);
   const double tasks =
       std::clamp(amount / std::max(least_task_work, 16 * stage.estimate.repeated), 1.0,
                  std::clamp(amount / most_task_work, enough_tasks, most_tasks));
@@ -52,8 +52,8 @@ void share_out(const Stage& stage, const Work& work, Launch& launch) {
   launch.set_chunk(chunk);
   launch.is_worth_threads = launch.tasks > 1 && amount >= 4 * least_task_work;
   // A feeder must not end early, since what it feeds would go on with unset values.
-  launch.has_long_tasks = !launch.is_feeder && work.instructions > noticeable_work * launch.tasks;
-  launch.is_slow = work.instructions > std::max(noticeable_work, work.bytes);
+  launch.has_long_tasks = !launch.is_feeder && burden.instructions > noticeable_work * launch.tasks;
+  launch.is_slow = burden.instructions > std::max(noticeable_work, burden.bytes);
 }
 
 /// What a feeder reads must live until the last launch that it feeds.
@@ -82,8 +82,8 @@ void extend_lifetimes(int position, const std::vector<Stage>& stages, Program& p
 
 }  // namespace
 
-void add_launches(std::vector<Stage> stages, Specialization specialization, const Machine& machine,
-                  Program& program) {
+void add_launches(const std::vector<Stage>& stages, Specialization specialization,
+                  const Machine& machine, Program& program) {
   for (const Stage& stage : stages) {
     program.launches.push_back({.call = stage.call,
                                 .finishes_kernel = stage.finishes_kernel,
@@ -91,16 +91,16 @@ void add_launches(std::vector<Stage> stages, Specialization specialization, cons
                                 .division = stage.division});
   }
   link_pipelines(stages, machine, program);
-  std::vector<Work> work;
+  std::vector<Burden> burdens;
   for (int position = 0; position < std::ssize(stages); ++position) {
     extend_lifetimes(position, stages, program);
-    work.push_back(work_of(position, stages, program));
+    burdens.push_back(burden_of(position, stages, program));
   }
   for (int position = 0; position < std::ssize(stages); ++position) {
     Launch& launch = program.launches[position];
     if (!launch.call) {
-      share_out(stages[position], work[position], launch);
-      make_nest(std::move(stages[position]), work[position].bytes, program, specialization, machine,
+      share_out(stages[position], burdens[position], launch);
+      make_nest(stages[position], burdens[position].bytes, program, specialization, machine,
                 launch);
     }
   }

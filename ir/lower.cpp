@@ -206,7 +206,7 @@ Candidate best_candidate(const Graph& prepared, const Machine& machine) {
 Program lower(const Graph& graph, const Machine& machine) {
   verify(graph);
   Candidate best = best_candidate(split_reductions(simplify(separate_windows(graph))), machine);
-  add_launches(std::move(best.stages), best.specialization, machine, best.program);
+  add_launches(best.stages, best.specialization, machine, best.program);
   return std::move(best.program);
 }
 

@@ -104,8 +104,8 @@ struct Loop {
   /// It covers the current block of this variable, and not its whole extent.
   std::optional<VariableId> within;
   bool is_divided = false;  ///< it covers the steps that the call is given
-  bool is_layer =
-      false;  ///< it takes one step, whose number the call is given in place of a task's
+  /// It takes one step, whose number the call is given in place of a task's.
+  bool is_layer = false;
   std::int64_t block = 0;  ///< for a loop over blocks, the elements in each
   std::vector<Pace> paces{Pace{}};
   /// When stores bypass the cache, the loop opens at its last pace until this address is aligned.

@@ -12,7 +12,7 @@ constexpr std::int64_t windowed_part = 4;
 constexpr std::int64_t band_part = 32;
 // One step may touch this part of a window's temporary. A launch that reads no more is an edge.
 constexpr double small_share = 0.25;
-constexpr std::int64_t most_step_bytes = 4 << 20;  // a thread keeps its windows for good
+constexpr std::int64_t most_step_bytes = 4 << 20;  // since every thread has windows of its own
 
 bool may_be_window(const Temporary& temporary, const Machine& machine) {
   const Reason reason = temporary.reason;

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <limits>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "ir/placement.hpp"
@@ -60,6 +61,15 @@ struct Launch {
     const std::int64_t each = division.layer_steps();
     const auto [layer, part] = std::div(task, divide_up(each, chunk));
     return {layer * each + part * chunk, layer * each + std::min((part + 1) * chunk, each)};
+  }
+  Quantity add_argument(std::int64_t number) {
+    arguments.push_back(number);
+    return {std::ssize(arguments) - 1, true};
+  }
+  /// Sets aside whole cache lines of each thread's scratch, and returns their offset.
+  Quantity add_scratch(std::int64_t bytes) {
+    return add_argument(
+        std::exchange(scratch_bytes, scratch_bytes + round_up(bytes, cache_line_bytes)));
   }
   std::int64_t value(Quantity quantity) const {
     return quantity.is_argument ? arguments[quantity.value] : quantity.value;

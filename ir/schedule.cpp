@@ -11,7 +11,7 @@ constexpr int worth_spilling = 8;
 constexpr std::int64_t longest_scratch_row = 1 << 18;
 
 /// What a scope has to bring about.
-struct Work {
+struct Duties {
   std::vector<int> stores;
   std::vector<int> folds;
   std::map<ExpressionId, int> spills;  // to scratch rows
@@ -21,7 +21,7 @@ struct Work {
 /// A loop that is being filled.
 struct Pass {
   VariableId variable = 0;
-  Work work;
+  Duties duties;
 };
 
 class Scheduler {
@@ -29,11 +29,11 @@ public:
   explicit Scheduler(const Dataflow& flow) : flow_(flow), is_ready_(flow.expressions.size()) {}
 
   Schedule run() {
-    Work work;
+    Duties duties;
     for (int store = 0; store < std::ssize(flow_.stores); ++store) {
-      work.stores.push_back(store);
+      duties.stores.push_back(store);
     }
-    result_.body = fill_scope({}, work);
+    result_.body = fill_scope({}, duties);
     return std::move(result_);
   }
 
@@ -56,17 +56,17 @@ private:
     return variable;
   }
 
-  /// What the work needs and no enclosing scope has, operands first. `is_leaf` ends the search.
+  /// What the duties need and no enclosing scope has, operands first. `is_leaf` ends the search.
   template <class IsLeaf>
-  std::vector<ExpressionId> needed_by(const Work& work, const IsLeaf& is_leaf) const {
+  std::vector<ExpressionId> needed_by(const Duties& duties, const IsLeaf& is_leaf) const {
     std::vector<std::pair<ExpressionId, bool>> stack;  // and whether its operands are done
     const auto push = [&](const std::vector<ExpressionId>& ids) {
       std::for_each(ids.rbegin(), ids.rend(), [&](auto id) { stack.emplace_back(id, false); });
     };
-    for (auto store = work.stores.rbegin(); store != work.stores.rend(); ++store) {
+    for (auto store = duties.stores.rbegin(); store != duties.stores.rend(); ++store) {
       push({flow_.stores[*store].value});
     }
-    for (const int fold : work.folds) {
+    for (const int fold : duties.folds) {
       push(flow_.folds[fold].values);
     }
 
@@ -80,7 +80,7 @@ private:
       } else if (!is_seen[id]) {
         is_seen[id] = true;
         stack.emplace_back(id, true);
-        if (!work.reloads.contains(id) && !is_leaf(id)) {
+        if (!duties.reloads.contains(id) && !is_leaf(id)) {
           push(flow_.expressions[id].operands);
         }
       }
@@ -88,13 +88,13 @@ private:
     return needed;
   }
 
-  Work& join_pass(Passes& passes, int phase, VariableId variable) const {
+  Duties& join_pass(Passes& passes, int phase, VariableId variable) const {
     const VariableId counted = counted_by(variable);
     Pass& pass = passes.try_emplace({phase, counted}, Pass{variable}).first->second;
     if (variable != counted) {
       pass.variable = variable;  // the rest follow into the loop over blocks
     }
-    return pass.work;
+    return pass.duties;
   }
 
   std::optional<VariableId> bound_block(VariableId variable, const VariableSet& bound) const {
@@ -113,7 +113,7 @@ private:
 
   /// Has later passes reload what an earlier pass over the same variable computed at some cost.
   void share_rows(Passes& passes, const VariableSet& bound, const std::vector<int>& costs) {
-    std::map<ExpressionId, Work*> computed_by;
+    std::map<ExpressionId, Duties*> computed_by;
     for (auto& [key, pass] : passes) {
       const VariableId variable = key.second;
       const std::optional<VariableId> block = bound_block(variable, bound);
@@ -127,18 +127,18 @@ private:
       const auto is_shared = [&](ExpressionId id) {
         return is_bound(id, bound) || (is_row(id) && computed_by.contains(id));
       };
-      for (const ExpressionId id : needed_by(pass.work, is_shared)) {
-        if (!is_row(id) || pass.work.reloads.contains(id)) {
+      for (const ExpressionId id : needed_by(pass.duties, is_shared)) {
+        if (!is_row(id) || pass.duties.reloads.contains(id)) {
           continue;
         }
-        const auto [producer, is_first] = computed_by.try_emplace(id, &pass.work);
+        const auto [producer, is_first] = computed_by.try_emplace(id, &pass.duties);
         if (!is_first) {
           const auto [spill, is_new] =
               producer->second->spills.try_emplace(id, std::ssize(result_.scratch_rows));
           if (is_new) {
             result_.scratch_rows.push_back({id, variable, block});
           }
-          pass.work.reloads.insert(*spill);
+          pass.duties.reloads.insert(*spill);
         }
       }
     }
@@ -147,8 +147,8 @@ private:
   int add_loop(const Pass& pass, VariableSet bound) {
     Loop loop{.variable = pass.variable,
               .within = bound_block(pass.variable, bound),
-              .folds = pass.work.folds};
-    loop.body = fill_scope(bound.set(pass.variable), pass.work);
+              .folds = pass.duties.folds};
+    loop.body = fill_scope(bound.set(pass.variable), pass.duties);
     std::set<int> scans;
     for (const Step& step : loop.body) {
       const Expression& expression = flow_.expressions[step.expression];
@@ -166,15 +166,15 @@ private:
   }
 
   /// Recurses as deep as loops nest, and no deeper.
-  std::vector<Step> fill_scope(const VariableSet& bound, const Work& work) {
+  std::vector<Step> fill_scope(const VariableSet& bound, const Duties& duties) {
     std::vector<int> phases(flow_.expressions.size());
     std::vector<int> costs(flow_.expressions.size());  // of the part that the passes compute
     std::map<int, std::vector<ExpressionId>> computed_in_phase;
     std::set<int> folds;
     Passes passes;
-    for (const ExpressionId id : needed_by(work, [](ExpressionId) { return false; })) {
+    for (const ExpressionId id : needed_by(duties, [](ExpressionId) { return false; })) {
       const Expression& expression = flow_.expressions[id];
-      const bool is_reloaded = work.reloads.contains(id);
+      const bool is_reloaded = duties.reloads.contains(id);
       for (const ExpressionId operand :
            is_reloaded ? std::span<const ExpressionId>() : expression.operands) {
         phases[id] = std::max(phases[id], phases[operand]);
@@ -197,14 +197,14 @@ private:
 
     // The stores along one variable share a pass, so none reads a destination after it has changed.
     std::map<VariableId, int> store_phases;
-    for (const int store : work.stores) {
+    for (const int store : duties.stores) {
       if (const auto variable = next_loop(store, bound)) {
         int& phase = store_phases[counted_by(*variable)];
         phase = std::max(phase, phases[flow_.stores[store].value]);
       }
     }
     std::vector<Step> stores;
-    for (const int store : work.stores) {
+    for (const int store : duties.stores) {
       if (const auto variable = next_loop(store, bound)) {
         join_pass(passes, store_phases[counted_by(*variable)], *variable).stores.push_back(store);
       } else if (flow_.expressions[flow_.stores[store].value].kind != Expression::Kind::scatter) {
@@ -213,8 +213,8 @@ private:
       }
     }
     for (auto& [key, pass] : passes) {
-      pass.work.spills = work.spills;
-      pass.work.reloads = work.reloads;
+      pass.duties.spills = duties.spills;
+      pass.duties.reloads = duties.reloads;
     }
     share_rows(passes, bound, costs);
 
@@ -223,7 +223,7 @@ private:
     auto pass = passes.begin();
     for (int phase = 0; pass != passes.end() || !computed_in_phase.empty(); ++phase) {
       for (const ExpressionId id : computed_in_phase[phase]) {
-        add_computation(id, work, steps);
+        add_computation(id, duties, steps);
       }
       computed_in_phase.erase(phase);
       for (; pass != passes.end() && pass->first.first == phase; ++pass) {
@@ -235,14 +235,14 @@ private:
     return steps;
   }
 
-  void add_computation(ExpressionId id, const Work& work, std::vector<Step>& steps) {
+  void add_computation(ExpressionId id, const Duties& duties, std::vector<Step>& steps) {
     is_ready_[id] = true;
-    if (const auto reload = work.reloads.find(id); reload != work.reloads.end()) {
+    if (const auto reload = duties.reloads.find(id); reload != duties.reloads.end()) {
       steps.push_back({Step::Kind::reload, id, reload->second});
       return;
     }
     steps.push_back({Step::Kind::compute, id});
-    if (const auto spill = work.spills.find(id); spill != work.spills.end()) {
+    if (const auto spill = duties.spills.find(id); spill != duties.spills.end()) {
       steps.push_back({Step::Kind::spill, id, spill->second});
     }
   }

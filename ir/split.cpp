@@ -137,7 +137,6 @@ bool is_long_scan(const Node& node) {
 /// Adds the partial that `node` amounts to, and returns the node that merges it.
 Node add_partial(Node node, std::int64_t weight, Graph& graph) {
   node.primitive = Primitive::partial;
-
   node.chunk = choose_chunk(node, weight);
   graph.nodes.push_back(node);
   return merge_of(node, graph.size() - 1);

@@ -79,7 +79,7 @@ bool has_layers(const Dataflow& flow, const Loop& outer, const Loop& inner) {
 
 }  // namespace
 
-Division divide(const Stage& stage, Specialization specialization) {
+Division choose_division(const Stage& stage, Specialization specialization) {
   const Loop* loop = divided_loop(stage, specialization);
   if (loop == nullptr) {
     return {};

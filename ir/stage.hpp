@@ -63,7 +63,7 @@ struct Stage {
 };
 
 /// The outermost loop that stores, or one inside it if that is short.
-Division divide(const Stage& stage, Specialization specialization);
+Division choose_division(const Stage& stage, Specialization specialization);
 /// The same loops, with the extents that they have in this stage.
 Division count_steps(Division division, const Stage& stage);
 
@@ -75,7 +75,6 @@ struct Footprint {
   bool is_indirect = false;  ///< at computed offsets, of which the span says nothing
   Span first;                ///< at step 0
   std::int64_t stride = 0;
-
   std::int64_t layer_stride = 0;
 
   // These two need strides that are not negative.

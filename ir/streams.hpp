@@ -4,9 +4,8 @@
 
 namespace frit::ir {
 
-/// Gives a launch its nest, in which the stage's locations are streams, and all that the code need
-/// not know is an argument. `bytes` is how much memory it touches, together with its feeders.
-void make_nest(Stage stage, double bytes, const Program& program, Specialization specialization,
-               const Machine& machine, Launch& launch);
+/// Gives the launch's nest an address for each of the stage's locations. Those that move together,
+/// and lie close, share a stream.
+void add_streams(const Stage& stage, Specialization specialization, Launch& launch);
 
 }  // namespace frit::ir

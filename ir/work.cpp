@@ -33,7 +33,7 @@ double elements_read(const Node& node, std::size_t position) {
     points *= strides[axis] == 0 ? 1 : static_cast<double>(shape[axis]);
   }
   const Span span = span_of(shape, strides, 0);
-  return std::min(points, static_cast<double>(span.high - span.low + 1));
+  return std::min(points, static_cast<double>(span.size()));
 }
 
 }  // namespace
@@ -49,7 +49,7 @@ void Work::add(const Graph& graph) {
   for (NodeId id = graph.size() - 1; id >= 0; --id) {
     const Node& node = graph.nodes[id];
     if (node.primitive == Primitive::input && reached[id]) {
-      const auto extent = static_cast<double>(reached[id]->high - reached[id]->low + 1);
+      const auto extent = static_cast<double>(reached[id]->size());
       bytes_read += std::min(needed[id], extent) * itemsize(node.dtype);
     }
     if (!node.is_computed()) {
@@ -67,8 +67,7 @@ void Work::add(const Graph& graph) {
       needed[access.node] += share * elements;
       Span span = span_of(node.operand_shape(position), access.strides, access.offset);
       span.high = std::max(span.high, span.low + static_cast<std::int64_t>(elements) - 1);
-      const Span known = reached[access.node].value_or(span);
-      reached[access.node] = {std::min(known.low, span.low), std::max(known.high, span.high)};
+      reached[access.node] = hull(reached[access.node].value_or(span), span);
     }
   }
 }
