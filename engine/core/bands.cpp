@@ -41,7 +41,7 @@ runtime::Buffer Window::larger_for(std::int64_t least) const {
 }
 
 void Bands::reset(const ir::Program& program, const std::uint64_t* frame) {
-  launch_.reset();
+  stop();
   frame_.assign(frame, frame + program.frame_size);
   std::fill_n(frame_.begin(), ir::report_words, 0);
   filled_.assign(program.launches.size(), {});
@@ -100,6 +100,14 @@ void Bands::advance(const ir::Program& program, const ir::Launch& launch, StepRa
           windows_[number].move_to({elements->low * size, (elements->high + 1) * size - 1});
     }
   }
+}
+
+std::int64_t Bands::bytes() const {
+  std::int64_t total = 0;
+  for (const Window& window : windows_) {
+    total += window.bytes();
+  }
+  return total;
 }
 
 void Bands::need(const ir::Program& program, const ir::Launch& launch, bool stored,

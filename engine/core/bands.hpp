@@ -15,6 +15,7 @@ public:
   /// Keeps what it holds of these bytes, and returns the address that byte 0 would have.
   std::uint64_t move_to(ir::Span bytes);
   void forget() { held_ = {0, -1}; }
+  std::int64_t bytes() const { return buffer_.size(); }
 
 private:
   /// Empty if the present buffer will do. Room to spare is not worth failing for.
@@ -37,6 +38,10 @@ public:
   /// the windows to suit.
   void advance(const ir::Program& program, const ir::Launch& launch, ir::StepRange steps);
 
+  /// Leaves the launch, and keeps the memory of the windows.
+  void stop() { launch_.reset(); }
+
+  std::int64_t bytes() const;
   ir::StepRange fresh(int feeder) const { return fresh_[feeder]; }
   /// The run's frame, with this thread's windows in it.
   std::uint64_t* frame() { return frame_.data(); }

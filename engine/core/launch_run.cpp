@@ -2,18 +2,12 @@
 
 #include <atomic>
 
-#include "runtime/per_thread.hpp"
 #include "runtime/thread_pool.hpp"
 
 namespace frit::engine {
 namespace {
 
 using ir::StepRange;
-
-// A thread keeps this much scratch from one run to the next.
-constexpr std::int64_t most_kept_scratch_bytes = 1 << 20;
-
-struct KeptScratch : runtime::Buffer {};
 
 /// Passes take turns in going backwards, so that each starts on the memory that the last one left
 /// in cache. Windows only slide forwards.
@@ -24,23 +18,6 @@ runtime::Direction direction_for(const ir::Launch& launch) {
 }
 
 }  // namespace
-
-RunMemory::Share& RunMemory::of_this_thread() {
-  const std::scoped_lock lock(mutex_);
-  return shares_[std::this_thread::get_id()];
-}
-
-void* RunMemory::scratch(std::int64_t bytes) {
-  if (bytes == 0) {
-    return nullptr;
-  }
-  runtime::Buffer& buffer = bytes <= most_kept_scratch_bytes ? runtime::per_thread<KeptScratch>()
-                                                             : of_this_thread().scratch;
-  if (buffer.size() < bytes) {
-    buffer = runtime::Buffer(bytes);
-  }
-  return buffer.data();
-}
 
 void LaunchRun::run() const {
   const ir::Launch& launch = program_.launches[launch_];

@@ -1,34 +1,12 @@
 #pragma once
 
-#include <map>
-#include <mutex>
 #include <span>
-#include <thread>
 
 #include "codegen/compile.hpp"
-#include "engine/core/bands.hpp"
+#include "engine/core/run_memory.hpp"
 #include "ir/program.hpp"
 
 namespace frit::engine {
-
-/// What each thread needs for itself during one run of a program. It is freed with the run.
-class RunMemory {
-public:
-  // These are the calling thread's.
-  void* scratch(std::int64_t bytes);
-  Bands& bands() { return of_this_thread().bands; }
-
-private:
-  struct Share {
-    runtime::Buffer scratch;
-    Bands bands;
-  };
-
-  Share& of_this_thread();
-
-  std::mutex mutex_;
-  std::map<std::thread::id, Share> shares_;
-};
 
 /// One run of one of a program's nests, together with those that feed it.
 class LaunchRun {

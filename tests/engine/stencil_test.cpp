@@ -67,11 +67,12 @@ TEST_CASE("a large chain of stencils is one kernel with no buffer, at any thread
   }
 }
 
-TEST_CASE("a chain of stencils gives back its windows") {
+TEST_CASE("a chain of stencils gives back its large windows") {
   const auto smooth = [](const Tensor& x) {
     return sqrt(sum(sliding_window_view(x, {3, 3}), {2, 3}));
   };
-  const Tensor image = uniform({100, 50'000});
+  const ThreadCount threads(2);
+  const Tensor image = uniform({40, 120'000});
   const std::int64_t most_bytes = 2 * image.nbytes();
   const MemoryLimit limit(most_bytes);
   CHECK(count([&] { eval(smooth(smooth(image))); }).temporary_bytes == 0);
