@@ -16,6 +16,7 @@ constexpr double merge_cost = 4096;      // not by the number of chunks, which g
 // These bound the size of one kernel's code.
 constexpr std::size_t most_instances = 64;
 constexpr std::size_t most_boxes = 27;  // the inside of a volume, and its faces, edges and corners
+constexpr std::size_t most_copied_boxes = 96;  // padding each axis triples them
 constexpr double most_cost_of_boxes = 2000;
 constexpr int most_root_variables = max_variables / 4;
 
@@ -201,20 +202,21 @@ Dims Placer::order_around(const Root& root, const Expansion& expansion,
   return order;
 }
 
-Placement Placer::place(const Root& root, std::size_t spare_boxes) const {
+Placement Placer::place(const Root& root, Boxes boxes) const {
   const Node& node = graph_.nodes[root.node];
   Placement placement{root};
   Variables variables;
   VariableSet wanted_outside;
-  const auto can_cut = [&](std::size_t cuts) {
-    return !node.scatters() && (placement.code_size == 0 || cuts <= spare_boxes);
+  const auto can_cut = [&](NodeId join, std::size_t cuts) {
+    const std::size_t most = placement.code_size == 0 ? most_copied_boxes : boxes.most;
+    return !node.scatters() && (join == root.node || boxes.made + cuts <= most);
   };
   const auto is_loaded = [&](NodeId id, const Demand& demand) {
     const Node& visited = graph_.nodes[id];
     if (placement.cuts || (id != root.node && is_barrier(reasons_[id]))) {
       return true;
     }
-    if (demand.cuts && can_cut(demand.cuts->second.size())) {
+    if (demand.cuts && can_cut(id, demand.cuts->second.size())) {
       placement.cuts = demand.cuts;
       return true;
     }
@@ -243,8 +245,7 @@ Placement Placer::place(const Root& root, std::size_t spare_boxes) const {
   return placement;
 }
 
-std::optional<Placement> Placer::place_split(const Placement& whole,
-                                             std::size_t spare_boxes) const {
+std::optional<Placement> Placer::place_split(const Placement& whole, Boxes boxes) const {
   const auto reshaped =
       std::ranges::find(whole.barriers, Reason::reshaped, &std::pair<NodeId, Reason>::second);
   const Node& node = graph_.nodes[whole.root.node];
@@ -256,12 +257,12 @@ std::optional<Placement> Placer::place_split(const Placement& whole,
   if (!shape) {
     return std::nullopt;
   }
-  Placement split = place({whole.root.node, *shape, first_axes(shape->size())}, spare_boxes);
+  Placement split = place({whole.root.node, *shape, first_axes(shape->size())}, boxes);
   const bool is_better = !split.cuts && split.barriers.size() < whole.barriers.size();
   return is_better ? std::optional(std::move(split)) : std::nullopt;
 }
 
-Placement Placer::place_whole(NodeId id, std::size_t spare_boxes) const {
+Placement Placer::place_whole(NodeId id, Boxes boxes) const {
   const Node& node = graph_.nodes[id];
   const Shape shape = loop_shape(node);
   Root root{id, shape, first_axes(shape.size())};
@@ -274,13 +275,13 @@ Placement Placer::place_whole(NodeId id, std::size_t spare_boxes) const {
     std::rotate(root.order.begin() + node.axis, root.order.begin() + node.axis + 1,
                 root.order.end());
   }
-  Placement best = place(root, spare_boxes);
-  if (std::optional<Placement> split = place_split(best, spare_boxes)) {
+  Placement best = place(root, boxes);
+  if (std::optional<Placement> split = place_split(best, boxes)) {
     return std::move(*split);
   }
   if (!std::ranges::is_sorted(best.better_order) && !best.cuts) {
     root.order = best.better_order;
-    Placement reordered = place(root, spare_boxes);
+    Placement reordered = place(root, boxes);
     if (reordered.barriers.size() < best.barriers.size()) {
       return reordered;
     }
@@ -291,7 +292,7 @@ Placement Placer::place_whole(NodeId id, std::size_t spare_boxes) const {
 std::vector<Placement> Placer::place_boxes(NodeId id, std::size_t most) {
   const auto elements = [](const Placement& box) { return box.root.extents.product(); };
   std::vector<Placement> placed;
-  std::vector<Placement> waiting{place_whole(id, most - 1)};
+  std::vector<Placement> waiting{place_whole(id, {1, most})};
   while (!waiting.empty()) {
     // The largest box finds the barriers, which may spare the others further cuts.
     std::iter_swap(std::ranges::max_element(waiting, {}, elements), std::prev(waiting.end()));
@@ -306,7 +307,7 @@ std::vector<Placement> Placer::place_boxes(NodeId id, std::size_t most) {
         Root part = placement.root;
         part.origin[axis] += begin;
         part.extents[axis] = end - std::exchange(begin, end);
-        waiting.push_back(place(part, most - std::min(boxes, most)));
+        waiting.push_back(place(part, {boxes, most}));
       }
       continue;
     }
@@ -318,7 +319,7 @@ std::vector<Placement> Placer::place_boxes(NodeId id, std::size_t most) {
     }
     if (outdates_cuts) {
       placed.clear();
-      waiting = {place_whole(id, most - 1)};
+      waiting = {place_whole(id, {1, most})};
     } else {
       placed.push_back(std::move(placement));
     }

@@ -62,6 +62,12 @@ public:
   const std::vector<Placement>& boxes(NodeId id) const { return placements_.at(id); }
 
 private:
+  /// How many a node has been cut into, and how many it may be where that repeats arithmetic.
+  struct Boxes {
+    std::size_t made = 1;
+    std::size_t most = 1;
+  };
+
   void mark_required(bool stage_writes);
   /// A map over the elements of a reduction is looped like it, so that the two can share a pass.
   Shape loop_shape(const Node& node) const;
@@ -69,11 +75,11 @@ private:
   /// The root's axes, with those that these variables count through first.
   static Dims order_around(const Root& root, const Expansion& expansion,
                            const VariableSet& outside);
-  /// `spare_boxes` is how many more the root's node may be cut into, where that repeats code.
-  Placement place(const Root& root, std::size_t spare_boxes) const;
+
+  Placement place(const Root& root, Boxes boxes) const;
   /// The same root with its loops split to follow a reshaped operand, if that spares a barrier.
-  std::optional<Placement> place_split(const Placement& whole, std::size_t spare_boxes) const;
-  Placement place_whole(NodeId id, std::size_t spare_boxes) const;
+  std::optional<Placement> place_split(const Placement& whole, Boxes boxes) const;
+  Placement place_whole(NodeId id, Boxes boxes) const;
   /// Cuts the node into boxes, in each of which every join that is inlined is just one piece.
   std::vector<Placement> place_boxes(NodeId id, std::size_t most);
 

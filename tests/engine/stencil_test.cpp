@@ -30,6 +30,13 @@ TEST_CASE("a chain of periodic stencils takes one kernel and one buffer for each
   CHECK(have_same_bits(cells, expected));
 }
 
+TEST_CASE("padding many axes does not take a loop for each combination of their edges") {
+  const Tensor padded = pad(uniform({1, 1, 1, 1, 1, 1, 2}), 1, PadMode::edge);
+  CHECK(std::ranges::count(explain(padded), '\n') < 200);
+  const Tensor expected = engine::interpret(padded);
+  CHECK(have_same_bits(padded, expected));
+}
+
 TEST_CASE("a reduction of row results is shared out, however few the rows") {
   const Tensor x = uniform({300, 2000});
   CHECK(explain(mean(max(x, 1))).find("on threads") != std::string::npos);
