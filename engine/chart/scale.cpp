@@ -74,7 +74,7 @@ std::vector<Scale::Tick> Scale::round_out_linear() {
 std::vector<Scale::Tick> Scale::round_out_logarithmic() {
   if (low_ == high_) {
     low_ /= 2;
-    high_ *= 2;
+    high_ = std::min(2 * high_, largest);
   }
   const double decades = std::log10(high_) - std::log10(low_);
   const int stride = std::max(1, static_cast<int>(std::ceil(decades / most_intervals)));
@@ -82,8 +82,9 @@ std::vector<Scale::Tick> Scale::round_out_logarithmic() {
       decades <= 3 ? std::vector{1.0, 2.0, 5.0} : std::vector{1.0};
 
   std::vector<Tick> ticks;
-  for (double decade = std::floor(std::log10(low_)); ticks.empty() || ticks.back().value < high_;
-       decade += stride) {
+  double decade = std::floor(std::log10(low_));
+  decade -= std::pow(10, decade) > low_ ? 1 : 0;  // the logarithm may have been rounded up
+  for (; ticks.empty() || ticks.back().value < high_; decade += stride) {
     for (const double multiple : multiples) {
       const double value = std::min(multiple * std::pow(10, decade), largest);
       if (value <= low_) {
@@ -100,8 +101,9 @@ std::vector<Scale::Tick> Scale::round_out_logarithmic() {
 }
 
 double Scale::fraction(double value) const {
-  return is_logarithmic_ ? (std::log(value) - std::log(low_)) / (std::log(high_) - std::log(low_))
-                         : (value - low_) / (high_ - low_);
+  const auto place = [&](double x) { return is_logarithmic_ ? std::log(x) : x; };
+  // Rounding can leave an end of a narrow range just inside the values.
+  return std::clamp((place(value) - place(low_)) / (place(high_) - place(low_)), 0.0, 1.0);
 }
 
 }  // namespace frit::chart

@@ -6,6 +6,7 @@
 #include <frit/chart.hpp>
 
 #include "engine/chart/scale.hpp"
+#include "engine/chart/series.hpp"
 #include "ir/error.hpp"
 
 namespace frit::chart {
@@ -59,10 +60,6 @@ void check_lengths(const Chart& chart, const Chart::Series& series) {
   } else if (!series.x.empty() && series.x.size() != count) {
     fail("a series has {} values of x and {} of y", series.x.size(), count);
   }
-}
-
-double x_at(const Chart::Series& series, std::size_t position) {
-  return series.x.empty() ? static_cast<double>(position) : series.x[position];
 }
 
 /// Of each run of points in one column of pixels, the first, the highest, the lowest and the last.

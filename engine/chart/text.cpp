@@ -12,6 +12,7 @@
 #include <frit/views.hpp>
 
 #include "engine/chart/scale.hpp"
+#include "engine/chart/series.hpp"
 
 namespace frit::chart {
 namespace {
@@ -97,10 +98,6 @@ private:
   int rows_;
   std::vector<Cell> cells_;
 };
-
-double x_at(const Chart::Series& series, std::size_t position) {
-  return series.x.empty() ? static_cast<double>(position) : series.x[position];
-}
 
 void draw_series(const Chart& chart, const Scale& x, const Scale& y, Canvas& canvas) {
   for (std::size_t number = 0; number < chart.series.size(); ++number) {

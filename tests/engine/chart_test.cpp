@@ -46,7 +46,9 @@ TEST_CASE("a chart of awkward numbers has only finite coordinates") {
                                                {-most, most},
                                                {1e-320, 2e-320},
                                                {1e-299, 1e299},
-                                               {1, 1 + 1e-15}};
+                                               {1, 1 + 1e-15},
+                                               {1e300},
+                                               {std::nextafter(1000.0, 0), 1000}};
   for (const std::vector<double>& values : cases) {
     for (const bool is_logarithmic : {false, true}) {
       const std::string svg = to_svg({.y = {"", is_logarithmic}, .series = {{.y = values}}});
