@@ -1,23 +1,19 @@
 #include "formats/formats.hpp"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <numeric>
 
 #include <frit/formats.hpp>
 
 #include "ir/error.hpp"
+#include "ir/printable.hpp"
 
 namespace frit::formats {
 namespace {
 
-constexpr std::size_t most_names_listed = 20;
-constexpr std::size_t sniffed_bytes = 4096;
-
 bool is_text(std::string_view bytes) {
   const auto is_binary = [](unsigned char byte) { return byte < '\t'; };
-  return bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff") ||
+  return has_utf16_mark(bytes) ||
          (!bytes.empty() && std::ranges::none_of(bytes.substr(0, sniffed_bytes), is_binary));
 }
 
@@ -38,9 +34,7 @@ std::size_t position_of(const ColumnName& wanted, const std::vector<std::string>
   }
   const auto found = std::ranges::find(names, std::get<std::string>(wanted));
   if (found == names.end()) {
-    const std::size_t listed = std::min(names.size(), most_names_listed);
-    fail("it has nothing named '{}', only {}{}", std::get<std::string>(wanted),
-         fmt::join(std::span(names).first(listed), ", "), listed < names.size() ? ", ..." : "");
+    fail("it has nothing named '{}', only {}", std::get<std::string>(wanted), listed(names));
   }
   return found - names.begin();
 }

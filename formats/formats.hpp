@@ -14,6 +14,13 @@ FileFormat tiff();
 FileContents read_text(const Bytes& bytes, const LoadOptions& options);
 void write_text(Sink& sink, const FileContents& contents, char delimiter);
 
+/// How far into a file to look for a sign that it is not text.
+inline constexpr std::size_t sniffed_bytes = 4096;
+
+inline bool has_utf16_mark(std::string_view bytes) {
+  return bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
+}
+
 /// The most that Deflate can shrink its input by.
 inline constexpr double deflate_ratio = 1032;
 

@@ -5,6 +5,7 @@
 
 #include "formats/formats.hpp"
 #include "ir/error.hpp"
+#include "ir/printable.hpp"
 
 namespace frit::formats {
 namespace {
@@ -75,6 +76,9 @@ FileContents read(const Bytes& bytes, const LoadOptions& options) {
   for (zip_stat_t& member : members) {
     check(zip, zip_stat_index(zip.get(), names.size(), 0, &member) == 0);
     std::string_view name = member.name;
+    if (name == "[Content_Types].xml" || name == "mimetype") {
+      fail("it is an office document; save it as CSV");
+    }
     name.remove_suffix(name.ends_with(member_extension) ? member_extension.size() : 0);
     names.emplace_back(name);
     claimed += static_cast<double>(member.size);
@@ -86,7 +90,7 @@ FileContents read(const Bytes& bytes, const LoadOptions& options) {
     try {
       archive.set(names[position], read_member(zip, members[position]));
     } catch (const Error& error) {
-      fail("in '{}': {}", names[position], error.what());
+      fail("in '{}': {}", printable(names[position]), error.what());
     }
   }
   return archive;

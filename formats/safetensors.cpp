@@ -4,6 +4,7 @@
 
 #include "formats/formats.hpp"
 #include "ir/error.hpp"
+#include "ir/printable.hpp"
 
 // The length of a JSON header in 8 bytes, the header, and then each array's elements.
 namespace frit::formats {
@@ -42,11 +43,11 @@ struct Member {
     const auto* row = std::ranges::find(dtype_table, code,
                                         [](const DTypeInfo& one) { return code_of(one.dtype); });
     if (row == dtype_table.end()) {
-      fail("'{}' has dtype {}, which frit lacks", name, code.substr(0, 20));
+      fail("'{}' has dtype {}, which frit lacks", printable(name), printable(code.substr(0, 20)));
     }
     if (byte_count(row->dtype, shape) != static_cast<double>(end - begin)) {
-      fail("its header is malformed: '{}' has {} bytes for {} with shape {}", name, end - begin,
-           row->name, to_string(shape));
+      fail("its header is malformed: '{}' has {} bytes for {} with shape {}", printable(name),
+           end - begin, row->name, to_string(shape));
     }
     return data.tensor_at(begin, row->dtype, shape);
   }
@@ -92,7 +93,8 @@ FileContents read(const Bytes& bytes, const LoadOptions& options) {
   std::uint64_t covered = 0;
   for (const Member& member : members) {
     if (member.begin != std::exchange(covered, member.end) || member.end < member.begin) {
-      fail("its header is malformed: '{}' does not start where the array before ends", member.name);
+      fail("its header is malformed: '{}' does not start where the array before ends",
+           printable(member.name));
     }
     names.push_back(member.name);
   }

@@ -23,7 +23,7 @@ using ColumnName = std::variant<std::string, std::int64_t>;
 /// What is left unset is found from the file.
 struct LoadOptions {
   std::string format;               ///< an extension without its dot, in place of the path's
-  std::optional<DType> dtype;       ///< of raw bytes, of a table's numbers, or to cast to
+  std::optional<DType> dtype;       ///< of raw bytes, or to give all numbers
   std::vector<ColumnName> columns;  ///< the only columns, or arrays of an archive, to read
   /// Whether a large file may be mapped. No other program may then shorten it while it is in use.
   bool may_map = true;
@@ -38,10 +38,12 @@ struct LoadOptions {
   std::optional<char> decimal;
   std::optional<bool> header;  ///< if false, no line is taken for a title either
   std::vector<ColumnName> text_columns;
-  std::string comment;  ///< starts a comment, which runs to the end of its line
+  std::string comment;  ///< starts a comment that ends a line without quotes
   std::string encoding;
   std::int64_t skip_lines = 0;
   std::optional<std::int64_t> max_rows;
+  /// As in NumPy's `loadtxt`: "1,234" is no number, and a row may end anywhere past `columns`.
+  bool is_plain = false;
 };
 
 struct SaveOptions {

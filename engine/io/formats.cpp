@@ -17,6 +17,8 @@
 namespace frit {
 namespace {
 
+constexpr std::string_view gzip_magic = "\x1f\x8b\x08";
+
 FileContents read_raw(const Bytes& bytes, const LoadOptions& options) {
   if (!options.dtype) {
     fail("raw bytes need a dtype");
@@ -106,6 +108,24 @@ std::string extension_of(const std::string& path) {
   return dot != std::string::npos && path[dot] == '.' ? path.substr(dot + 1) : "";
 }
 
+void cast_numbers(FileContents& contents, DType dtype) {
+  if (Tensor* array = std::get_if<Tensor>(&contents)) {
+    *array = asarray(std::move(*array), dtype);
+  } else if (Table* table = std::get_if<Table>(&contents)) {
+    for (const auto& [name, column] : table->entries()) {
+      if (const Tensor* numbers = std::get_if<Tensor>(&column)) {
+        table->set(name, asarray(*numbers, dtype));
+      }
+    }
+  }
+}
+
+/// For standard output, which has no extension.
+std::string usual_format(const FileContents& contents) {
+  const Table* table = std::get_if<Table>(&contents);
+  return table == nullptr ? "npy" : table->is_archive() ? "npz" : "csv";
+}
+
 }  // namespace
 
 void add_format(FileFormat format) {
@@ -114,11 +134,15 @@ void add_format(FileFormat format) {
 
 FileContents decode(const Bytes& bytes, const LoadOptions& options) {
   const ir::StandardFloats standard;
+  if (bytes.data.starts_with(gzip_magic) &&
+      (options.format.empty() || format_named(options.format).is_text)) {
+    fail("it is compressed with gzip; pipe it through zcat, and load '-'");
+  }
   const FileFormat format =
       options.format.empty() ? format_recognizing(bytes.data) : format_named(options.format);
   FileContents contents = format.read(bytes, options);
-  if (Tensor* array = std::get_if<Tensor>(&contents)) {
-    *array = asarray(std::move(*array), options.dtype);
+  if (options.dtype) {
+    cast_numbers(contents, *options.dtype);
   }
   return contents;
 }
@@ -157,10 +181,7 @@ Table load_table(const std::string& path, const LoadOptions& options) {
 void save(const std::string& path, const FileContents& contents, const SaveOptions& options) {
   const ir::StandardFloats standard;
   io::naming_path("save", path, [&] {
-    const std::string usual = path != "-" ? extension_of(path)
-                              : std::holds_alternative<Table>(contents)
-                                  ? (std::get<Table>(contents).is_archive() ? "npz" : "csv")
-                                  : "npy";
+    const std::string usual = path == "-" ? usual_format(contents) : extension_of(path);
     const FileFormat format = format_named(options.format.empty() ? usual : options.format);
     io::OutputFile file(path);
     if (file.is_terminal() && !format.is_text) {

@@ -13,7 +13,6 @@ namespace frit::io {
 namespace {
 
 constexpr double least_positional = 1e-4;
-constexpr double widest_positional_ratio = 1000;
 
 // The size of a finite number, as d.ddd times ten to the exponent.
 struct Decimal {
@@ -109,7 +108,7 @@ double positional_limit(DType dtype, double for_float64) {
   return is_narrow_float(dtype) ? 1e3 : dtype == float32 ? 1e6 : for_float64;
 }
 
-bool needs_exponents(std::span<const Scalar> finite) {
+bool needs_exponents(std::span<const Scalar> finite, double widest_ratio) {
   double least = std::numeric_limits<double>::infinity();
   double greatest = 0;
   for (const Scalar number : finite) {
@@ -119,7 +118,7 @@ bool needs_exponents(std::span<const Scalar> finite) {
   const DType dtype = finite[0].dtype();
   const auto in_dtype = [&](double x) { return size_of(Scalar(x).cast(dtype)); };
   const bool has_small =
-      least < in_dtype(least_positional) || in_dtype(greatest / least) > widest_positional_ratio;
+      least < in_dtype(least_positional) || in_dtype(greatest / least) > widest_ratio;
   return greatest >= positional_limit(dtype, 1e8) || (has_small && !print_options().suppress);
 }
 
@@ -172,12 +171,13 @@ std::vector<std::string> scientific_texts(std::span<const Scalar> finite) {
 }
 
 // All in one notation, and not yet padded on the left.
-std::vector<std::string> unaligned_texts(std::span<const Scalar> numbers) {
+std::vector<std::string> unaligned_texts(std::span<const Scalar> numbers, double widest_ratio) {
   std::vector<Scalar> finite;
   std::ranges::copy_if(numbers, std::back_inserter(finite), is_finite_float);
   std::vector<std::string> finite_texts;
   if (!finite.empty()) {
-    finite_texts = needs_exponents(finite) ? scientific_texts(finite) : positional_texts(finite);
+    finite_texts =
+        needs_exponents(finite, widest_ratio) ? scientific_texts(finite) : positional_texts(finite);
   }
   std::vector<std::string> texts;
   auto next_finite = finite_texts.begin();
@@ -230,14 +230,14 @@ std::string complex_text(Scalar real, Scalar imaginary) {
   return fmt::format("({}{}j)", part_text(real), with_sign(part_text(imaginary)));
 }
 
-std::vector<std::string> aligned_texts(std::span<const Scalar> numbers) {
-  return right_aligned(unaligned_texts(numbers),
+std::vector<std::string> aligned_texts(std::span<const Scalar> numbers, double widest_ratio) {
+  return right_aligned(unaligned_texts(numbers, widest_ratio),
                        numbers[0].dtype() == bool_ ? std::string_view("False").size() : 0);
 }
 
 std::vector<std::string> aligned_complex_texts(std::span<const Scalar> reals,
                                                std::span<const Scalar> imaginaries) {
-  std::vector<std::string> tails = unaligned_texts(imaginaries);
+  std::vector<std::string> tails = unaligned_texts(imaginaries, widest_positional_ratio);
   for (std::string& tail : tails) {
     tail = with_sign(tail.insert(tail.find_last_not_of(' ') + 1, "j"));
   }

@@ -147,8 +147,7 @@ private:
 
   // Whether the line has room for a space, the word, and every bracket that could close after it.
   bool fits(const std::string& word) const {
-    const std::size_t column = text_.size() - (text_.rfind('\n') + 1);
-    return column + 1 + word.size() + x_.ndim() <= width_;
+    return text_.size() - line_start_ + 1 + word.size() + x_.ndim() <= width_;
   }
 
   void separate(int line_breaks, int axis) {
@@ -157,7 +156,8 @@ private:
       return;
     }
     text_.resize(text_.find_last_not_of(' ') + 1);
-    text_.append(line_breaks, '\n').append(margin_ + axis + 1, ' ');
+    line_start_ = text_.append(line_breaks, '\n').size();
+    text_.append(margin_ + axis + 1, ' ');
   }
 
   const Tensor& x_;
@@ -165,6 +165,7 @@ private:
   std::size_t margin_;
   std::size_t width_;
   std::string text_;
+  std::size_t line_start_ = 0;
   std::vector<std::string> words_;
   std::size_t next_word_ = 0;
 };

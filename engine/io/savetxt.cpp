@@ -1,6 +1,8 @@
 #include <fmt/printf.h>
 #include <fmt/ranges.h>
 
+#include <cmath>
+
 #include <frit/elementwise.hpp>
 #include <frit/io.hpp>
 #include <frit/views.hpp>
@@ -25,15 +27,15 @@ struct Conversion {
       return fmt::sprintf(flags + 's', io::number_text(number));
     }
     if (std::string_view("eEfFgG").find(letter) != std::string_view::npos) {
-      return fmt::sprintf(flags + letter, number.as<double>());
-    }
-    if (is_float(number.dtype())) {
-      if (!(std::abs(number.as<double>()) < 0x1p63)) {
-        fail("{} cannot be written with {}{}", io::number_text(number), flags, letter);
-      }
-      number = number.cast(int64);
+      const auto real = number.as<double>();
+      return fmt::sprintf(flags + letter, std::isnan(real) ? std::abs(real) : real);  // no "-nan"
     }
     const char integer = letter == 'u' || letter == 'i' ? 'd' : letter;
+    const bool is_too_large = is_float(number.dtype()) && !(std::abs(number.as<double>()) < 0x1p63);
+    if (is_too_large || (integer != 'd' && number.as<double>() < 0)) {
+      fail("{} cannot be written with {}{}", io::number_text(number), flags, letter);
+    }
+    number = is_float(number.dtype()) ? number.cast(int64) : number;
     return is_unsigned(number.dtype())
                ? fmt::sprintf(flags + (integer == 'd' ? 'u' : integer), number.as<std::uint64_t>())
                : fmt::sprintf(flags + integer, number.as<std::int64_t>());
@@ -54,13 +56,15 @@ std::vector<Conversion> conversions_in(std::string_view format) {
     std::size_t end =
         past_digits(std::min(format.find_first_not_of("-+ #0", next + 1), format.size()));
     end = end < format.size() && format[end] == '.' ? past_digits(end + 1) : end;
-    if (format.find_first_of("diuoxXeEfFgGsr", end) != end) {
+    const std::size_t letter =
+        format.find_first_of("hlL", end) == end ? end + 1 : end;  // as in %lf
+    if (format.find_first_of("diuoxXeEfFgGsr", letter) != letter) {
       fail("'{}' is not a format for a number, as '%.3f' and '%d' are", format.substr(next, 12));
     }
     conversions.back().flags = format.substr(next, end - next);
-    conversions.back().letter = format[end];
+    conversions.back().letter = format[letter];
     conversions.emplace_back();
-    next = end;
+    next = letter;
   }
   return conversions;
 }
@@ -97,6 +101,9 @@ void savetxt(const std::string& path, const Tensor& x, const SavetxtOptions& opt
   io::naming_path("save", path, [&] {
     if (x.ndim() != 1 && x.ndim() != 2) {
       fail("savetxt writes a vector or a matrix, not shape {}", to_string(x.shape()));
+    }
+    if (path.ends_with(".gz") || path.ends_with(".bz2") || path.ends_with(".xz")) {
+      fail("frit does not compress text; write to '-', and pipe that to a compressor");
     }
     const Tensor matrix = ascontiguousarray(x.ndim() == 1 ? expand_dims(x, 1) : x);
     if (is_complex(x.dtype())) {

@@ -2,11 +2,15 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 
+#include <frit/elementwise.hpp>
 #include <frit/io.hpp>
 #include <frit/joining.hpp>
+#include <frit/reductions.hpp>
 
 #include "engine/io/file.hpp"
+#include "ir/printable.hpp"
 
 namespace frit {
 namespace {
@@ -42,6 +46,43 @@ Tensor stacked(const std::vector<std::string>& paths, std::vector<FileContents> 
   return stack(std::move(arrays));
 }
 
+/// A column that is text in one table may seem numbers in another, where it is empty or all digits.
+/// That table is read again.
+void agree_on_text(const std::vector<std::string>& paths, std::vector<FileContents>& files,
+                   const LoadOptions& options) {
+  std::set<std::string> text_names;
+  for (const FileContents& file : files) {
+    for (const auto& [name, column] : std::get<Table>(file).entries()) {
+      if (std::holds_alternative<TextColumn>(column)) {
+        text_names.insert(name);
+      }
+    }
+  }
+  for (std::size_t file = 0; file < files.size(); ++file) {
+    LoadOptions with_text = options;
+    for (const auto& [name, column] : std::get<Table>(files[file]).entries()) {
+      if (std::holds_alternative<Tensor>(column) && text_names.contains(name)) {
+        with_text.text_columns.emplace_back(name);
+      }
+    }
+    if (with_text.text_columns != options.text_columns) {
+      files[file] = load_table(paths[file], with_text);
+    }
+  }
+}
+
+Tensor joined_numbers(const std::string& name, const std::vector<Tensor>& parts) {
+  Tensor whole = concatenate(parts);
+  for (const Tensor& part : parts) {
+    if (is_integer(part.dtype()) && is_float(whole.dtype()) &&
+        any(abs(astype(part, float64)) >= 0x1p53)) {
+      fail("float64 would round the integers in the column '{}'; give a dtype, or read it as text",
+           printable(name));
+    }
+  }
+  return whole;
+}
+
 Table joined(const std::vector<std::string>& paths, const std::vector<FileContents>& files) {
   const std::vector<Table::Entry>& first = std::get<Table>(files[0]).entries();
   std::vector<std::vector<Tensor>> numbers(first.size());
@@ -64,8 +105,9 @@ Table joined(const std::vector<std::string>& paths, const std::vector<FileConten
   }
   Table result;
   for (std::size_t place = 0; place < first.size(); ++place) {
-    result.set(first[place].name, numbers[place].empty() ? Column(TextColumn(cells[place]))
-                                                         : concatenate(std::move(numbers[place])));
+    const std::string& name = first[place].name;
+    result.set(name, numbers[place].empty() ? Column(TextColumn(cells[place]))
+                                            : joined_numbers(name, numbers[place]));
   }
   return result;
 }
@@ -79,9 +121,12 @@ FileContents load_stack(const std::string& pattern, const LoadOptions& options) 
   for (const std::string& path : paths) {
     files.push_back(load_contents(path, options));
   }
-  return io::naming_path("load", pattern, [&] {
-    return std::ranges::all_of(files, has_rows) ? FileContents(joined(paths, files))
-                                                : stacked(paths, std::move(files));
+  return io::naming_path("load", pattern, [&]() -> FileContents {
+    if (!std::ranges::all_of(files, has_rows)) {
+      return stacked(paths, std::move(files));
+    }
+    agree_on_text(paths, files, options);
+    return joined(paths, files);
   });
 }
 

@@ -1,5 +1,3 @@
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <ranges>
 
@@ -10,11 +8,10 @@
 #include <frit/table.hpp>
 
 #include "ir/error.hpp"
+#include "ir/printable.hpp"
 
 namespace frit {
 namespace {
-
-constexpr std::size_t most_names_listed = 20;
 
 Tensor rows_of(const Tensor& x, Key key) {
   const Index* basic = std::get_if<Index>(&key);
@@ -31,14 +28,7 @@ Shape shape_of(const Column& column) {
 }
 
 std::string listed_names(const Table& table) {
-  std::vector<std::string> names;
-  for (const Table::Entry& entry : table.entries() | std::views::take(most_names_listed)) {
-    names.push_back(fmt::format("'{}'", entry.name));
-  }
-  if (table.entries().size() > names.size()) {
-    names.emplace_back("...");
-  }
-  return names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", "));
+  return listed(table.entries() | std::views::transform(&Table::Entry::name));
 }
 
 [[noreturn]] void refuse_text(const std::string& subject, const TextColumn& column) {

@@ -1,11 +1,13 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include <frit/complex.hpp>
 #include <frit/table.hpp>
 
 #include "engine/io/number_text.hpp"
+#include "ir/printable.hpp"
 
 namespace frit {
 namespace {
@@ -16,21 +18,6 @@ constexpr std::int64_t edge_items = 5;
 constexpr std::string_view gap = "...";
 
 using Texts = std::vector<std::string>;
-
-// A file's control characters must not reach a terminal.
-std::string printable(std::string_view text) {
-  std::string result;
-  for (const unsigned char byte : text) {
-    result += byte == '\n'                ? "\\n"
-              : byte < ' ' || byte == 127 ? fmt::format("\\x{:02x}", byte)
-                                          : std::string(1, static_cast<char>(byte));
-  }
-  return result;
-}
-
-std::size_t width_of(const std::string& text) {
-  return std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; });
-}
 
 /// The positions to show; if some are left out, they are those after the first `edge_items`.
 std::vector<std::int64_t> shown_of(std::int64_t count, std::int64_t most) {
@@ -69,8 +56,8 @@ Texts cell_texts(const Column& column, const std::vector<std::int64_t>& rows) {
   if (is_complex(x.dtype())) {
     return io::aligned_complex_texts(numbers(real(x)), numbers(imag(x)));
   }
-  Texts texts = io::aligned_texts(numbers(x));
-  for (std::string& text : texts) {  // NumPy pads a fraction with spaces
+  Texts texts = io::aligned_texts(numbers(x), HUGE_VAL);  // 0.25 and 1250.5 need no exponents
+  for (std::string& text : texts) {                       // NumPy pads a fraction with spaces
     std::replace(std::ranges::find(text, '.'), text.end(), ' ', '0');
   }
   return texts;
@@ -86,16 +73,17 @@ std::string archive_text(const Table& archive) {
   std::string text = fmt::format("archive of {} array{}", count, count == 1 ? "" : "s");
   for (const auto& [name, column] : archive.entries()) {
     const Tensor* x = std::get_if<Tensor>(&column);
-    text += fmt::format("\n  {}: {} {}", printable(name), type_of(column),
-                        to_string((x != nullptr ? *x : std::get<1>(column).codes()).shape()));
+    text +=
+        fmt::format("\n  {}: {} {}", printable(name), type_of(column),
+                    to_string((x != nullptr ? *x : std::get<TextColumn>(column).codes()).shape()));
   }
   return text;
 }
 
 void add_column(Texts& lines, const Texts& cells, bool is_text) {
-  const std::size_t width = width_of(std::ranges::max(cells, {}, width_of));
+  const std::size_t width = display_width(std::ranges::max(cells, {}, display_width));
   for (std::size_t line = 0; line < lines.size(); ++line) {
-    const std::string padding(width - width_of(cells[line]), ' ');
+    const std::string padding(width - display_width(cells[line]), ' ');
     lines[line] += (is_text ? cells[line] + padding : padding + cells[line]) + "  ";
   }
 }

@@ -4,6 +4,8 @@
 #include <array>
 #include <utility>
 
+#include "ir/printable.hpp"
+
 namespace frit::formats {
 namespace {
 
@@ -70,6 +72,11 @@ std::optional<std::string> plain_number(std::string_view cell, char mark) {
   return real_in(plain, mark) ? std::optional(plain) : std::nullopt;
 }
 
+bool is_comment(std::string_view first_cell, bool is_alone) {
+  return first_cell.starts_with("# ") || first_cell.starts_with("##") ||
+         (is_alone && first_cell.starts_with('#'));
+}
+
 bool is_like_formula(std::string_view text) {
   const std::size_t first = text.find_first_not_of("' ");
   return first != std::string_view::npos && text.find_first_of("=+-@\t\r\n", first) == first;
@@ -84,9 +91,8 @@ std::string shown(std::string_view cell) {
   while (length > 0 && length < cell.size() && (cell[length] & 0xc0) == 0x80) {
     --length;
   }
-  std::string text(cell.substr(0, length));
-  std::ranges::replace_if(text, [](unsigned char byte) { return byte < ' '; }, '?');
-  return "'" + text + (length < cell.size() ? "...'" : "'");
+  return fmt::format("'{}{}'", printable(cell.substr(0, length)),
+                     length < cell.size() ? "..." : "");
 }
 
 }  // namespace frit::formats

@@ -11,6 +11,9 @@
 // What the text of one cell can mean. `mark` is the decimal mark: a point or a comma.
 namespace frit::formats {
 
+/// From here on, float64 does not hold every integer.
+inline constexpr std::int64_t least_rounded_integer = std::int64_t{1} << 53;
+
 inline std::string_view without_plus(std::string_view cell) {
   return cell.substr(cell.size() > 1 && cell[0] == '+' && cell[1] != '-' ? 1 : 0);
 }
@@ -46,6 +49,9 @@ std::optional<std::string> plain_number(std::string_view cell, char mark);
 inline char other_mark(char mark) {
   return mark == '.' ? ',' : '.';
 }
+
+/// Whether a row that starts so is a comment. Before other cells, "#" is a name, and "#12" a value.
+bool is_comment(std::string_view first_cell, bool is_alone);
 
 /// Whether a spreadsheet would run it, once any leading apostrophes are gone. Such text is written
 /// with one more apostrophe, and read with one fewer.

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "formats/formats.hpp"
 #include "formats/text/cells.hpp"
 #include "ir/error.hpp"
 
@@ -38,13 +39,15 @@ struct Row {
   }
   bool has_words() const { return std::ranges::any_of(cells, is_word); }
   bool has_numbers() const { return std::ranges::any_of(cells, is_number); }
-  bool is_comment() const { return cells[0].starts_with('#'); }
+  bool has_hash() const { return cells[0].starts_with('#'); }
+  bool is_comment() const { return formats::is_comment(cells[0], extent() == 1); }
 };
 
 using Rows = std::span<const Row>;
 
-std::vector<Row> first_rows(const Lines& lines, const Dialect& dialect, std::size_t most) {
+std::vector<Row> first_rows(const Lines& lines, const Dialect& dialect) {
   std::vector<Row> rows;
+  std::size_t most = most_sampled_rows;
   RowReader reader(lines, dialect);
   try {
     for (Lines before = lines; rows.size() < most && reader.next(); before = reader.rest()) {
@@ -52,6 +55,7 @@ std::vector<Row> first_rows(const Lines& lines, const Dialect& dialect, std::siz
                       reader.line(),
                       reader.follows_empty_row(),
                       before});
+      most += rows.back().has_hash() ? 1 : 0;
       if (rows.size() >= least_sampled_rows &&
           lines.text.size() - before.text.size() > sampled_bytes) {
         break;
@@ -67,8 +71,10 @@ std::vector<Row> first_rows(const Lines& lines, const Dialect& dialect, std::siz
 std::pair<std::size_t, std::size_t> usual_width(Rows rows) {
   std::map<std::size_t, std::size_t> counts;
   std::pair<std::size_t, std::size_t> usual{0, 0};
+  const bool have_all_hashes = std::ranges::all_of(rows, &Row::has_hash);
   for (const Row& row : rows) {
-    if (!row.is_comment() && ++counts[row.cells.size()] >= usual.second) {
+    const bool may_be_comment = have_all_hashes ? row.is_comment() : row.has_hash();
+    if (!may_be_comment && ++counts[row.cells.size()] >= usual.second) {
       usual = {row.cells.size(), counts[row.cells.size()]};
     }
   }
@@ -80,7 +86,7 @@ char find_delimiter(const Lines& lines, Dialect dialect, const LoadOptions& opti
   std::size_t best_count = 0;
   for (const char candidate : delimiters) {
     dialect.delimiter = candidate;
-    const auto [width, count] = usual_width(first_rows(lines, dialect, most_sampled_rows));
+    const auto [width, count] = usual_width(first_rows(lines, dialect));
     if (width > 1 && count > best_count && options.decimal != candidate) {
       best = candidate;
       best_count = count;
@@ -88,24 +94,30 @@ char find_delimiter(const Lines& lines, Dialect dialect, const LoadOptions& opti
   }
   // Spaces part numbers, but also the words of one cell.
   dialect.delimiter = ' ';
-  const std::vector<Row> rows = first_rows(lines, dialect, most_sampled_rows);
+  const std::vector<Row> rows = first_rows(lines, dialect);
   const auto is_numbers = [](const Row& row) {
     return row.cells.size() > 1 && std::ranges::all_of(row.cells, [](const auto& cell) {
              return real_in(cell, '.').has_value();
            });
   };
-  const bool are_numbers = std::ranges::count_if(rows, is_numbers) * 2 >= std::ssize(rows);
+  const std::int64_t others = std::ssize(rows) - std::ranges::count_if(rows, &Row::has_hash);
+  const bool are_numbers = others > 0 && std::ranges::count_if(rows, is_numbers) * 2 >= others;
   return best_count == 0 && (are_numbers || options.format == "txt") ? ' ' : best;
 }
 
 /// Whether the first of two or more rows is a title, in a table of this many columns.
-bool is_title(Rows rows, std::size_t width) {
+bool is_title(Rows rows, std::size_t width, bool table_has_numbers) {
   const Row& row = rows[0];
   const Row& next = rows[1];
   if (row.is_comment()) {
     return row.cells.size() != width || next.is_comment() || !next.has_numbers();
   }
-  if (std::ranges::none_of(row.cells, is_word)) {
+  // Unless more text stands between it and numbers, it is a header, "#,name", or data, "#f00,red".
+  if (row.has_hash()) {
+    return row.cells.size() != width ||
+           (table_has_numbers && !row.has_numbers() && !next.has_numbers());
+  }
+  if (!row.has_words()) {
     return false;
   }
   // A row of text is known for a header only by the numbers below it.
@@ -121,15 +133,19 @@ bool is_title(Rows rows, std::size_t width) {
 /// The rows from the header on, or else from the first of the data.
 Rows past_title(Rows rows, const Dialect& dialect) {
   const std::size_t cells = usual_width(rows).first;
+  if (cells == 0) {  // what seem comments, with nothing else, are values such as "#ff0000"
+    return rows;
+  }
   std::size_t width = 0;
   for (const Row& row : rows) {
     width = row.cells.size() == cells ? std::max(width, row.extent()) : width;
   }
+  const bool has_numbers = std::ranges::any_of(rows, &Row::has_numbers);
   std::size_t first = 0;
-  while (first + 1 < rows.size() && is_title(rows.subspan(first), width)) {
+  while (first + 1 < rows.size() && is_title(rows.subspan(first), width, has_numbers)) {
     ++first;
   }
-  if (first == 0 || !rows[first].has_numbers() || rows[first - 1].is_comment()) {
+  if (first == 0 || !rows[first].has_numbers() || rows[first - 1].has_hash()) {
     return rows.subspan(first);
   }
 
@@ -226,6 +242,18 @@ std::vector<std::string> distinct_names(std::vector<std::string> names) {
   return names;
 }
 
+/// A position from the end would move with a row's length, so with one, all rows must be as long.
+void allow_ragged_rows(Layout& layout, const std::vector<ColumnName>& columns) {
+  const auto counts_from_end = [](const ColumnName& column) {
+    const auto* position = std::get_if<std::int64_t>(&column);
+    return position != nullptr && *position < 0;
+  };
+  if (std::ranges::none_of(columns, counts_from_end)) {
+    layout.is_ragged = true;
+    layout.least_width = std::ranges::max(positions_of(columns, layout.names)) + 1;
+  }
+}
+
 void check_options(const LoadOptions& options) {
   if (options.decimal && options.decimal != '.' && options.decimal != ',') {
     fail("the decimal mark must be '.' or ','");
@@ -253,7 +281,7 @@ Layout find_layout(std::string_view text, const LoadOptions& options) {
   dialect.delimiter =
       options.delimiter ? *options.delimiter : find_delimiter(layout.data, dialect, options);
 
-  std::vector<Row> sample = first_rows(layout.data, dialect, most_sampled_rows);
+  std::vector<Row> sample = first_rows(layout.data, dialect);
   for (Row& row : sample) {  // as NumPy's savetxt writes a header, "# x y"
     if (dialect.delimiter == ' ' && row.cells[0] == "#" && row.cells.size() > 1) {
       row.cells.erase(row.cells.begin());
@@ -291,6 +319,10 @@ Layout find_layout(std::string_view text, const LoadOptions& options) {
   layout.names = distinct_names(std::move(names));
   layout.decimal = options.decimal ? DecimalMark{*options.decimal, true}
                                    : find_decimal_mark(rows, dialect.delimiter);
+  layout.decimal.takes_groups = !options.is_plain;
+  if (options.is_plain && !options.columns.empty()) {
+    allow_ragged_rows(layout, options.columns);
+  }
   return layout;
 }
 

@@ -11,7 +11,8 @@ namespace frit::formats {
 
 struct DecimalMark {
   char mark = '.';
-  bool is_certain = false;  ///< it was given, or some number reads only with it
+  bool is_certain = false;   ///< it was given, or some number reads only with it
+  bool takes_groups = true;  ///< of thousands
 };
 
 /// How a table is laid out in its text, as the options say and its first rows show.
@@ -23,6 +24,7 @@ struct Layout {
   std::vector<bool> has_text;      ///< for each column, in those first rows
   /// Columns beyond it are empty in the first row, and may be only delimiters that end each line.
   std::size_t least_width = 0;
+  bool is_ragged = false;  ///< whether a row may have any number of cells from `least_width` on
   Lines data;
 };
 

@@ -12,8 +12,6 @@
 namespace frit::formats {
 namespace {
 
-constexpr std::int64_t longest_exact_integer = std::int64_t{1} << 53;
-
 /// The usual case of `integer_in`, with too few digits to overflow or for a float to round.
 std::optional<std::int64_t> short_integer_in(std::string_view cell) {
   constexpr std::size_t most_digits = 15;
@@ -37,6 +35,9 @@ constexpr std::size_t most_omitted_cells = 16;
 
 /// A row may add empty cells at its end, or leave out those of unnamed columns there.
 bool fits(std::span<const std::string_view> cells, const Layout& layout) {
+  if (layout.is_ragged) {
+    return cells.size() >= layout.least_width;
+  }
   const std::size_t width = layout.names.size();
   if (cells.size() <= width) {
     return cells.size() >= layout.least_width && width - cells.size() <= most_omitted_cells;
@@ -60,14 +61,14 @@ void Piece::read(const Layout& layout, std::span<const ColumnRequest> requests,
   for (RowReader reader(lines_, layout.dialect); row_count_ < max_rows && reader.next();) {
     const std::span cells(reader.cells());
     if (!fits(cells, layout)) {
-      if (cells[0].starts_with('#')) {
+      if (is_comment(cells[0], cells.size() == 1 || layout.dialect.delimiter == ' ')) {
         continue;
       }
       fail("line {} has {} cell{}, and the table has {} column{}", reader.line(), cells.size(),
            cells.size() == 1 ? "" : "s", layout.names.size(), layout.names.size() == 1 ? "" : "s");
     }
     if (row_count_ == capacity_) {
-      grow(reader.rest().text.size());
+      grow(reader.rest().text.size(), max_rows);
     }
     std::uint64_t* number = numbers_ + row_count_ * requests.size();
     Part* part = parts_.data();
@@ -88,10 +89,11 @@ void Piece::read(const Layout& layout, std::span<const ColumnRequest> requests,
 
 // The room is guessed from the bytes that the rows so far have taken. A tensor's memory is
 // recycled, which spares faulting in its pages.
-void Piece::grow(std::size_t bytes_left) {
+void Piece::grow(std::size_t bytes_left, std::int64_t max_rows) {
   constexpr std::int64_t rows_to_guess_from = 16;
   const std::int64_t guess = row_count_ * bytes_left / (lines_.text.size() - bytes_left);
-  capacity_ = row_count_ + std::max({rows_to_guess_from, row_count_ / 2, guess + guess / 8});
+  const std::int64_t more = std::max({rows_to_guess_from, row_count_ / 2, guess + guess / 8});
+  capacity_ = std::min(row_count_ + more, max_rows);
   const Tensor larger = empty({capacity_, parts_.size()}, uint64);
   auto* first = larger.data<std::uint64_t>();
   std::copy_n(std::exchange(numbers_, first), row_count_ * parts_.size(), first);
@@ -106,14 +108,14 @@ inline std::uint64_t Piece::read_number(std::string_view cell, Part& part,
     }
     if (const std::optional integer = integer_in<std::int64_t>(cell)) {
       part.has_long_integers |=
-          *integer > longest_exact_integer || *integer < -longest_exact_integer;
+          *integer > least_rounded_integer || *integer < -least_rounded_integer;
       return *integer;
     }
     widen(&part - parts_.data());
   }
   const std::optional<double> real = real_in(cell, mark);
   const bool may_lose_digits = real && request.keeps_digits &&
-                               std::abs(*real) >= longest_exact_integer &&
+                               std::abs(*real) >= least_rounded_integer &&
                                cell.find_first_not_of("+-0123456789") == std::string_view::npos;
   if (may_lose_digits || (!real && !is_missing(cell))) {
     part.holding = Holding::words;

@@ -43,7 +43,7 @@ public:
   const std::uint64_t* numbers() const { return numbers_; }
 
 private:
-  void grow(std::size_t bytes_left);
+  void grow(std::size_t bytes_left, std::int64_t max_rows);
   std::uint64_t read_number(std::string_view cell, Part& part, const ColumnRequest& request,
                             char mark);
 

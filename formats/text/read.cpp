@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include <frit/creation.hpp>
@@ -12,8 +13,6 @@
 namespace frit::formats {
 namespace {
 
-constexpr std::size_t sniffed_bytes = 4096;
-
 bool is_ascii(std::string_view text) {
   std::uint64_t bits = 0;
   for (std::uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
@@ -26,15 +25,31 @@ bool is_ascii(std::string_view text) {
   return (bits & 0x8080808080808080) == 0;
 }
 
+/// NumPy's users write Python's names, and iconv spells a few of the common ones otherwise.
+std::string iconv_name(const std::string& encoding) {
+  static constexpr std::array<std::pair<std::string_view, const char*>, 5> spellings{
+      {{"", "UTF-8"},
+       {"utf-8-sig", "UTF-8"},
+       {"latin-1", "LATIN1"},
+       {"utf-16-le", "UTF-16LE"},
+       {"utf-16-be", "UTF-16BE"}}};
+  for (const auto& [in_python, in_iconv] : spellings) {
+    if (encoding == in_python) {
+      return in_iconv;
+    }
+  }
+  return encoding;
+}
+
 /// The text in UTF-8, without a byte-order mark. `storage` holds it if it is a copy.
 std::string_view as_utf8(std::string_view bytes, std::string encoding, std::string& storage) {
   constexpr std::string_view mark = "\ufeff";
-  if (encoding.empty() && (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff"))) {
+  if (encoding.empty() && has_utf16_mark(bytes)) {
     encoding = "UTF-16";
   }
   try {
     if (!encoding.empty() || !is_ascii(bytes)) {
-      bytes = storage = recode(bytes, encoding.empty() ? "UTF-8" : encoding, "UTF-8");
+      bytes = storage = recode(bytes, iconv_name(encoding), "UTF-8");
     }
   } catch (const Error& error) {
     fail("{}; give its encoding, such as encoding='cp1252'", error.what());
@@ -88,8 +103,8 @@ public:
       return matrix(*dtype);
     }
     const std::vector<Column> columns = each_column();
-    return layout_.has_header || !have_common_dtype(columns) ? FileContents(table_of(columns))
-                                                             : stacked(columns);
+    const bool is_matrix = !layout_.has_header && have_common_dtype(columns);
+    return is_matrix ? FileContents(stacked(columns)) : table_of(columns);
   }
 
 private:
@@ -140,7 +155,7 @@ private:
       columns.emplace_back(numbers);
     }
     pieces_.store(destinations, 1);
-    for (Column& column : columns) {
+    for (Column& column : columns) {  // now, so that they have a common dtype
       if (Tensor* numbers = std::get_if<Tensor>(&column)) {
         *numbers = asarray(*numbers, options_.dtype);
       }
@@ -170,7 +185,7 @@ private:
     const auto fits_float = [](const Column& one) {
       const auto& x = std::get<Tensor>(one);
       return !is_integer(x.dtype()) || std::ranges::all_of(x.to_vector<double>(), [](double value) {
-        return std::abs(value) < 0x1p53;
+        return std::abs(value) < least_rounded_integer;
       });
     };
     return std::ranges::all_of(columns, is_numbers) &&

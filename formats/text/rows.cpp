@@ -54,7 +54,7 @@ void RowReader::FreeParser::operator()(csv_parser* parser) const {
 
 RowReader::RowReader(Lines lines, Dialect dialect)
     : rest_(lines), dialect_(std::move(dialect)), parser_(new csv_parser) {
-  csv_init(parser_.get(), 0);
+  csv_init(parser_.get(), CSV_EMPTY_IS_NULL);
   csv_set_delim(parser_.get(), dialect_.delimiter);
   csv_set_term_func(parser_.get(), dialect_.line_end == '\n' ? is_byte<'\n'> : is_byte<'\r'>);
   csv_set_space_func(parser_.get(),
@@ -69,9 +69,11 @@ bool RowReader::next() {
     const std::string_view whole = take_line();
     const std::string_view line =
         dialect_.comment.empty() ? whole : whole.substr(0, whole.find(dialect_.comment));
-    if (dialect_.delimiter == ' ') {
+    const bool has_quotes = line.find('"') != std::string_view::npos;
+    // libcsv takes one delimiter, and so cannot part cells at tabs as well as at spaces.
+    if (dialect_.delimiter == ' ' && (!has_quotes || line.find('\t') != std::string_view::npos)) {
       split_at_spaces(line);
-    } else if (line.find('"') == std::string_view::npos) {
+    } else if (!has_quotes) {
       split(line);
     } else {
       parse_quoted(whole);
@@ -125,8 +127,11 @@ void RowReader::split_at_spaces(std::string_view line) {
 void RowReader::parse_quoted(std::string_view line) {
   const auto on_cell = [](void* text, std::size_t size, void* self) {
     auto& reader = *static_cast<RowReader*>(self);
+    if (text == nullptr && reader.dialect_.delimiter == ' ') {
+      return;  // it lies within a run of spaces
+    }
     try {
-      reader.unquoted_.append(static_cast<const char*>(text), size);
+      reader.unquoted_ += std::string_view(static_cast<const char*>(text), size);
       reader.cell_ends_.push_back(reader.unquoted_.size());
     } catch (const std::bad_alloc&) {  // it may not pass through C
       reader.failure_ = std::current_exception();

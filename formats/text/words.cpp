@@ -13,8 +13,6 @@
 namespace frit::formats {
 namespace {
 
-constexpr double least_rounded_integer = 0x1p53;
-
 template <class Integer>
 std::optional<std::vector<Integer>> integers_in(const std::vector<std::string>& numbers) {
   std::vector<Integer> values;
@@ -99,12 +97,12 @@ std::string Words::about(std::size_t word) const {
   return fmt::format("line {} has {}", words_[word].first_line, shown(words_[word].text));
 }
 
-Words::Reading Words::read_with(char mark) const {
+Words::Reading Words::read_with(char mark, bool takes_groups) const {
   Reading reading{mark};
   for (const Word& word : words_) {
     std::optional<std::string> number =
         is_missing(word.text) ? "nan" : plain_number(word.text, mark);
-    if (!number) {
+    if (!number || !(takes_groups || is_missing(word.text) || real_in(word.text, mark))) {
       break;
     }
     reading.numbers.push_back(std::move(*number));
@@ -155,9 +153,10 @@ Column Words::to_numbers(const Reading& reading, std::optional<DType> dtype) con
 }
 
 Column Words::interpret(DecimalMark decimal, std::optional<DType> dtype) const {
-  const Reading usual = read_with(decimal.mark);
+  const Reading usual = read_with(decimal.mark, decimal.takes_groups);
   const auto is_complete = [&](const Reading& one) { return one.numbers.size() == words_.size(); };
-  const Reading other = decimal.is_certain ? usual : read_with(other_mark(decimal.mark));
+  const Reading other =
+      decimal.is_certain ? usual : read_with(other_mark(decimal.mark), decimal.takes_groups);
   if (is_complete(usual) && is_complete(other)) {
     const std::size_t word =
         std::ranges::mismatch(usual.numbers, other.numbers).in1 - usual.numbers.begin();

@@ -36,7 +36,7 @@ private:
   struct Reading;
 
   std::int32_t code_of(std::string_view cell, std::int64_t line);
-  Reading read_with(char mark) const;
+  Reading read_with(char mark, bool takes_groups) const;
   std::optional<Tensor> to_truths() const;
   std::string about(std::size_t word) const;
   /// Each cell's value, given each word's.

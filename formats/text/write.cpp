@@ -2,7 +2,8 @@
 #include <fmt/compile.h>
 
 #include <algorithm>
-#include <iterator>
+#include <array>
+#include <cctype>
 
 #include <frit/creation.hpp>
 #include <frit/parallel.hpp>
@@ -120,6 +121,10 @@ void write_batch(Sink& sink, const std::vector<Block>& blocks, const Interval& r
 }  // namespace
 
 void write_text(Sink& sink, const FileContents& contents, char delimiter) {
+  if (std::isalnum(static_cast<unsigned char>(delimiter)) != 0 ||
+      std::string_view(".+-\"\r\n").find(delimiter) != std::string_view::npos) {
+    fail("the delimiter cannot be part of a number, a quote or the end of a line");
+  }
   std::vector<Block> blocks;
   if (const Table* given = std::get_if<Table>(&contents)) {
     Table table;  // which checks that an archive's arrays are columns

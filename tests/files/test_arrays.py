@@ -73,6 +73,7 @@ class Npz(InFolder):
             "archive of 2 arrays\n  a: int64 (3,)\n  b: float32 (2, 2)",
         )
         self.assert_refused("no array 'c'; there are 'a', 'b'", "z['c']", "z=z.npz")
+        self.assert_same(self.result("load('z.npz', dtype=int8).a"), np.arange(3, dtype="i1"))
         self.assert_refused("pick one by name", "sum(z)", "z=z.npz")
 
     def test_a_pickled_member_is_refused_and_can_be_left_out(self) -> None:
@@ -156,13 +157,13 @@ class RawBytes(InFolder):
 
 class Txt(InFolder):
     def test_savetxt_writes_what_numpy_writes(self) -> None:
-        array = np.append(self.random.normal(size=9), [np.nan, -np.inf, -0.0]).reshape(4, 3)
+        array = np.append(self.random.normal(size=9), [-np.nan, -np.inf, -0.0]).reshape(4, 3)
         np.save(self.folder / "x.npy", array)
         for options in (
             {},
             {"fmt": "%8.3f", "delimiter": ",", "header": "a,b\nc", "footer": "end"},
             {"fmt": ["%g", "%+.2e", "%s"], "newline": "\r\n", "header": "h", "comments": ""},
-            {"fmt": "%.1f and %.2f; %G!"},
+            {"fmt": "%.1f and %.2lf; %G!"},
         ):
             expected = io.StringIO()
             np.savetxt(expected, array, **options)
@@ -175,6 +176,7 @@ class Txt(InFolder):
     def test_savetxt_refuses_other_formats(self) -> None:
         for fmt in "%n", "%99999999d", "%*d", "%":
             self.assert_refused("not a format", f"savetxt('-', ones(2), '{fmt}')")
+        self.assert_refused("-3 cannot be written with %x", "savetxt('-', [-3], '%x')")
         self.assert_refused("2 formats for 1 columns", "savetxt('-', ones(2), '%d %d')")
 
     def test_loadtxt_gives_what_numpy_gives(self) -> None:
@@ -187,6 +189,7 @@ class Txt(InFolder):
             ("a,b,c\n1,x,3\n4,y,6\n", {"delimiter": ",", "skiprows": 1, "usecols": (-1, 0)}),
             ("1 2\n3 4\n5 6 7\n", {"max_rows": 2, "unpack": True, "dtype": "int8"}),
             ("1 2\n3 4\n", {"usecols": (1, 1)}),
+            ("1 2 x\n3 4\n5 6 two words\n", {"usecols": (0, 1)}),
             ("% x\n0.1 9007199254740993\n", {"comments": "%", "dtype": "float32"}),
             ("9007199254740993 -1\n", {"dtype": "int64"}),
         ):
@@ -200,6 +203,7 @@ class Txt(InFolder):
             ("line 3 has 'x', which is not a number", b"1 2\n\n3 x\n", "float"),
             ("line 2 has '300', which int8 cannot hold", b"1\n300\n", "int8"),
             ("line 2 has '1.5', which int64 cannot hold", b"1\n1.5\n", "int"),
+            ("line 1 has '100,200', which is not a number", b"100,200\n300,400\n", "float"),
             ("line 2 has 1 cell,", b"1 2\n3\n", "float"),
         ):
             self.assert_refused(cause, f"loadtxt('-', {dtype})", input=text)

@@ -36,6 +36,13 @@ class Scripts(InFolder):
         self.assert_refused("'f[3].npy' has (1,)", "x", "x=f*.npy")
         self.assert_refused("no file matches", "x", "x=g*.npy")
 
+    def test_joined_tables_keep_every_cell(self) -> None:
+        for number, rows in enumerate(("", "1,\n", "2,07\n", "3,x\n")):
+            (self.folder / f"t{number}.csv").write_text("n,note\n" + rows)
+        self.assertEqual(self.output("t", "t=t*.csv", "-o", "-"), 'n,note\n1,""\n2,07\n3,x')
+        (self.folder / "t4.csv").write_text(f"n,note\n{2**63 + 1},x\n")
+        self.assert_refused("would round the integers in the column 'n'", "t", "t=t*.csv")
+
     def test_every_format_passes_through_a_pipe(self) -> None:
         for name in "npy", "npz", "safetensors", "png", "tiff", "csv", "tsv":
             written = self.frit("-e", "eye(2, dtype=uint8)", "-o", "-", "--format", name)

@@ -1,7 +1,9 @@
 """CSV as people save it, and as Python's csv module reads and writes it."""
 
 import csv
+import gzip
 import unittest
+import zipfile
 
 import numpy as np
 from folder import InFolder
@@ -32,6 +34,8 @@ FORMS = {
     "a title and semicolons": "Prices, in kroner\n" + SEMICOLONS,
     "a line that names the delimiter": "sep=;\n" + SEMICOLONS,
     "comments": "# one, two, three\n# " + CLEAN + "# end\n",
+    "comments without a space": "#one, two, three, four\n#five\n" + CLEAN + "#end\n",
+    "many comments": "# one\n" * 300 + SEMICOLONS,
     "empty rows": "\n" + CLEAN.replace("\n", "\n\n,,\n"),
     "empty columns at the end": CLEAN.replace("\n", ",,\n"),
     "an empty cell": CLEAN.replace("nan", ""),
@@ -62,6 +66,7 @@ class Tables(InFolder):
             ("a,b\n1,2,3\n4,5,6\n", "line 1 has 2 cells", "skiprows=1", "1,2,3\n4,5,6\n"),
             (b"a\n\xf8\n", "line 2 is not valid UTF-8", "encoding='cp1252'", "a\nø\n"),
             ("a,b\n1,2\n3,4\n5", "line 4 has 1 cell,", "max_rows=2", "a,b\n1,2\n3,4\n"),
+            ("a,b,c\n1,2,3\n#4,5", "line 3 has 2 cells", "max_rows=1", "a,b,c\n1,2,3\n"),
             ('a,b\n1,2\n3,"4\n', "line 3: a quote is opened", "max_rows=1", "a,b\n1,2\n"),
         ):
             with self.subTest(cause):
@@ -81,9 +86,38 @@ class Tables(InFolder):
             (",a,a\n0,1,2\n", "f0,a,a_1\n0,1,2\n"),
             (",0,1\n0,5,6\n1,7,8\n", "f0,0,1\n0,5,6\n1,7,8\n"),
             ("a,b\n", "a,b\n"),
+            ("#,a\nx,y\nz,w\n", '"#",a\nx,y\nz,w\n'),
+            ("#f00;1.5\n#0f0;2.5\n", 'f0,f1\n"#f00",1.5\n"#0f0",2.5\n'),
+            ("#a title\n#a b\n1 2\n# the end at last\n", '"#a",b\n1,2\n'),
+            ("#a\n#b\n#c\n", '"#a"\n"#b"\n"#c"\n'),
         ):
             with self.subTest(text):
                 self.assertEqual(self.resaved(text), result)
+
+    def test_pythons_names_for_encodings_are_known(self) -> None:
+        for name in "utf-8", "utf-8-sig", "latin-1", "utf-16-le", "utf-16-be", "windows-1252":
+            self.assertEqual(self.resaved(CLEAN.encode(name), f"encoding='{name}'"), CLEAN)
+
+    def test_quotes_hold_between_spaces(self) -> None:
+        text = ' "a b"  c \n"New York" 1\n""   2'
+        self.assertEqual(self.resaved(text, "format='txt'"), 'a b,c\nNew York,1\n"",2\n')
+        self.assert_refused("delimiter cannot be", "save('x.csv', ones(2), delimiter='.')")
+
+    def test_a_packed_file_is_refused_with_a_way_out(self) -> None:
+        self.write(gzip.compress(CLEAN.encode()))
+        self.assert_refused("zcat", "load('t.csv')")
+        self.assert_refused("does not compress", "savetxt('x.txt.gz', ones(2))")
+        with zipfile.ZipFile(self.folder / "t.xlsx", "w") as book:
+            book.writestr("[Content_Types].xml", "")
+        self.assert_refused("save it as CSV", "load('t.xlsx')")
+
+    def test_a_table_prints_in_line_and_steers_no_terminal(self) -> None:
+        self.write("\x1b,b\n東京都,0.25\nx,1250.5\n")
+        self.assertEqual(
+            self.output("t", "t=t.csv").splitlines()[:4],
+            ["\\x1b          b", "text    float64", "東京都     0.25", "x       1250.50"],
+        )
+        self.assert_refused("there are '\\x1b', 'b'", "t['c']", "t=t.csv")
 
     def test_a_stray_word_is_found_by_its_line(self) -> None:
         self.write("a,b\n" + "1,2\n" * 400_000 + "3,oops\n")

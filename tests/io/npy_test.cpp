@@ -7,7 +7,7 @@
 
 #include <frit/frit.hpp>
 
-// Files that NumPy itself writes and reads are in conformance/test_files.py.
+// Files that NumPy itself writes and reads are in files/test_arrays.py.
 namespace frit {
 namespace {
 

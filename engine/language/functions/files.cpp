@@ -88,7 +88,8 @@ Tensor load_text(const std::string& file, DType dtype, const Text& comments, con
                          .comment = comments.value_or(""),
                          .encoding = encoding.value_or(""),
                          .skip_lines = skip_lines,
-                         .max_rows = max_rows});
+                         .max_rows = max_rows,
+                         .is_plain = true});
   if (least_rank < 2) {
     x = least_rank == 1 && x.size() == 1 ? ravel(std::move(x)) : squeeze(std::move(x));
   }
