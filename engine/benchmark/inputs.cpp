@@ -65,7 +65,7 @@ Recipe parse_recipe(std::string_view text) {
                                                    : "integers(0, 100";
   }
   if (!text.empty()) {
-    recipe.layout = language::chosen<Layout>("the layout", std::string(text),
+    recipe.layout = language::chosen<Layout>("layout", std::string(text),
                                              {{"c", Layout::c},
                                               {"fortran", Layout::fortran},
                                               {"reversed", Layout::reversed},

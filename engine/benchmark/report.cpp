@@ -6,6 +6,7 @@
 #include <frit/benchmark_report.hpp>
 
 #include "ir/error.hpp"
+#include "ir/printable.hpp"
 
 namespace frit::bench {
 namespace {
@@ -21,8 +22,8 @@ std::string aligned(std::vector<Row> rows) {
   std::vector<std::size_t> widths(rows[0].size());
   for (Row& row : rows) {
     for (std::size_t column = 0; column < row.size(); ++column) {
-      std::ranges::replace_if(row[column], [](unsigned char c) { return c < ' '; }, ' ');
-      widths[column] = std::max(widths[column], row[column].size());
+      row[column] = printable(row[column]);
+      widths[column] = std::max(widths[column], display_width(row[column]));
     }
   }
   std::string text;
@@ -148,9 +149,9 @@ std::string to_table(const Report& report) {
         fmt::format("{} {} Gop/s on {}", &roofline == report.rooflines.data() ? "" : ",",
                     rate(roofline.float32_operations_per_second), threads_text(roofline.threads));
   }
-  text += aligned({{summary}});
+  text += printable(summary) + "\n";
   for (const std::string& note : report.notes) {
-    text += aligned({{"note: " + note}});
+    text += fmt::format("note: {}\n", printable(note));
   }
   return text;
 }
@@ -224,9 +225,9 @@ std::string compare(const Report& before, const Report& after) {
     text += "note: measurements that only one run has are left out\n";
   }
   if (before.cpu != after.cpu || before.caches != after.caches) {
-    text += aligned(
-        {{fmt::format("note: before is {} with {} caches, and after is {} with {} ones", before.cpu,
-                      name_of(before.caches), after.cpu, name_of(after.caches))}});
+    text += fmt::format("note: before is {} with {} caches, and after is {} with {} ones\n",
+                        printable(before.cpu), name_of(before.caches), printable(after.cpu),
+                        name_of(after.caches));
   }
   return text;
 }

@@ -93,7 +93,7 @@ std::function<void()> cache_evictor(Caches caches) {
 }
 
 MemoryProbe::MemoryProbe(double bytes_read, double bytes_written,
-                         const std::function<void()>& before_each) {
+                         const std::function<void()>& before_each, double most_seconds) {
   const double bytes = bytes_read + bytes_written;
   if (bytes == 0) {
     return;
@@ -117,7 +117,7 @@ MemoryProbe::MemoryProbe(double bytes_read, double bytes_written,
     }
   }
 
-  std::vector<Timing> trials = time_in_turns(candidates, trial_seconds);
+  std::vector<Timing> trials = time_in_turns(candidates, std::min(trial_seconds, most_seconds));
   while (loops_.size() < kept_loops) {
     const auto fastest = std::ranges::min_element(trials, {}, &Timing::median);
     loops_.push_back(candidates[fastest - trials.begin()]);
@@ -132,7 +132,8 @@ double MemoryProbe::seconds(std::span<const Timing> timings) const {
              : scale_ * std::ranges::min(timings, {}, &Timing::lowest_decile).lowest_decile;
 }
 
-double peak_float32_operations_per_second() {
+double peak_float32_operations_per_second(double most_seconds) {
+  const double seconds = std::min(survey_seconds, most_seconds);
   const int threads = runtime::thread_count();
   double peak = 0;
   for (const bool also_adds : {false, true}) {
@@ -140,7 +141,7 @@ double peak_float32_operations_per_second() {
       runtime::parallel_for(
           threads, [&](std::int64_t /*task*/) { do_arithmetic(arithmetic_steps, also_adds); });
     };
-    const Timing timing = time_in_turns(std::array{Timed{keep_busy}}, survey_seconds)[0];
+    const Timing timing = time_in_turns(std::array{Timed{keep_busy}}, seconds)[0];
     const double operations = threads * do_arithmetic(arithmetic_steps, also_adds).operations;
     peak = std::max(peak, operations / timing.lowest_decile);
   }
@@ -156,7 +157,7 @@ std::vector<Bandwidth> measure_bandwidths(const std::function<void(double)>& aft
   for (Bandwidth& row : bandwidths) {
     const auto bytes = static_cast<double>(row.bytes);
     const auto rate = [&](double share_read) {
-      const MemoryProbe probe(bytes * share_read, bytes * (1 - share_read), {});
+      const MemoryProbe probe(bytes * share_read, bytes * (1 - share_read), {}, survey_seconds);
       return bytes / probe.seconds(time_in_turns(probe.loops(), survey_seconds));
     };
     row = {row.bytes, rate(1), rate(0), rate(0.5)};

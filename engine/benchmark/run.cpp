@@ -99,7 +99,7 @@ public:
     for (const Entrant& entrant : entrants_) {
       rivals.push_back({[&] { eval(entrant.call()); }, written_inputs_.empty() ? evict : reset});
     }
-    const MemoryProbe probe(work_.bytes_read, work_.bytes_written, evict);
+    const MemoryProbe probe(work_.bytes_read, work_.bytes_written, evict, benchmark_.seconds);
     rivals.insert(rivals.end(), probe.loops().begin(), probe.loops().end());
     for (const Timed& rival : rivals) {  // a first call may have to fault its memory in
       restore(written_inputs_);
@@ -264,8 +264,8 @@ Report run(const Benchmark& benchmark) {
   Report report{codegen::Target::current().cpu, benchmark.caches};
   for (const int count : threads) {
     set_thread_count(count);
-    Roofline& roofline =
-        report.rooflines.emplace_back(Roofline{count, peak_float32_operations_per_second()});
+    Roofline& roofline = report.rooflines.emplace_back(
+        Roofline{count, peak_float32_operations_per_second(benchmark.seconds)});
     if (benchmark.surveys_machine) {
       activity = "measuring the machine";
       roofline.bandwidths = measure_bandwidths(show_progress);

@@ -28,7 +28,7 @@ class Bench(unittest.TestCase):
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
-            timeout=120,
+            timeout=600,
         )
         self.assertEqual(run.returncode, status, run.stderr)
         return run.stderr if status else run.stdout

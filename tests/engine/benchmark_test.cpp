@@ -188,7 +188,7 @@ TEST_CASE("an input has its dtype, shape, distribution and layout") {
   CHECK_ERROR(parse_input("float32[n]"), "is written as");
   CHECK_ERROR(parse_input("x=float31[n]"), "no dtype");
   CHECK_ERROR(parse_input("x=float32"), "needs a shape");
-  CHECK_ERROR(parse_input("x=float32[n] sideways"), "layout");
+  CHECK_ERROR(parse_input("x=float32[n] sideways"), "has no layout");
   CHECK_ERROR(parse_input("x=float32[n,n]").make(1'000'000), "a quarter of memory");
 }
 
