@@ -1,14 +1,11 @@
 // What a call of `a * b + c` on float32 costs, in nanoseconds, as a Markdown table.
 
+#include <Eigen/Core>
 #include <algorithm>
 #include <array>
 #include <chrono>
 #include <cstdio>
 #include <vector>
-
-#ifdef FRIT_BESIDE_EIGEN
-#include <Eigen/Core>
-#endif
 
 #include <frit/frit.hpp>
 
@@ -71,7 +68,6 @@ double built_afresh(Operands& x) {
   });
 }
 
-#ifdef FRIT_BESIDE_EIGEN
 using Mapped = Eigen::Map<Eigen::ArrayXf>;
 
 Mapped mapped(const Tensor& x) {
@@ -91,7 +87,6 @@ double eigen_into_new_array(Operands& x) {
   mapped(x.result) = result;
   return nanoseconds;
 }
-#endif
 
 }  // namespace
 
@@ -100,9 +95,7 @@ int main() {
       "| `a * b + c` on float32, ns | 16 elements | 1,000 | 100,000 |\n|---|--:|--:|--:|\n");
   bool is_right = print_row("frit, compiled, into the caller's memory", compiled_into_memory);
   is_right &= print_row("frit, built and evaluated afresh", built_afresh);
-#ifdef FRIT_BESIDE_EIGEN
   is_right &= print_row("Eigen, into the caller's memory", eigen_into_memory);
   is_right &= print_row("Eigen, into a new array", eigen_into_new_array);
-#endif
   return is_right ? 0 : 1;
 }
