@@ -16,7 +16,7 @@
 namespace frit::runtime {
 namespace {
 
-// Below this, malloc recycles well enough.
+// Below this, each thread recycles its own.
 constexpr std::int64_t least_mapped_bytes = 64 << 10;
 constexpr std::size_t huge_page_bytes = 2 << 20;
 

@@ -1,58 +1,75 @@
 #include "runtime/small_blocks.hpp"
 
+#include <algorithm>
 #include <array>
+#include <bit>
 
 namespace frit::runtime {
 namespace {
 
-constexpr std::size_t size_step = 32;
 #if !defined(__has_feature)
 #define __has_feature(feature) 0  // NOLINT(bugprone-reserved-identifier)
 #endif
 #if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
-constexpr int most_of_one_size = 0;  // or a use after free would go unseen
+constexpr std::size_t most_kept_bytes = 0;  // or a use after free would go unseen
 #else
-constexpr int most_of_one_size = 256;
+constexpr std::size_t most_kept_bytes = 2 << 20;
 #endif
+
+constexpr std::size_t largest_block = 80 << 10;
+
+/// Sizes go up in steps of 32 bytes at first, and then in four steps to each doubling.
+struct SizeClass {
+  std::size_t number;
+  std::size_t bytes;
+};
+
+constexpr SizeClass class_of(std::size_t bytes) {
+  constexpr int least_step_bits = 5;
+  const std::size_t last = bytes - 1;
+  const int step_bits = std::max(static_cast<int>(std::bit_width(last)) - 3, least_step_bits);
+  const std::size_t steps = last >> step_bits;
+  return {std::size_t{4} * (step_bits - least_step_bits) + steps, (steps + 1) << step_bits};
+}
+
+constexpr bool is_small(std::size_t bytes) {
+  return bytes > 0 && bytes <= largest_block;
+}
 
 struct FreeBlock {
   FreeBlock* next;
 };
 
-struct FreeList {
-  FreeBlock* first = nullptr;
-  int room = 0;
-};
-
 // Plain values, since static destructors may free blocks after the thread's own have run.
-thread_local std::array<FreeList, largest_small_block / size_step + 1> lists;
+struct FreeLists {
+  std::array<FreeBlock*, class_of(largest_block).number + 1> firsts{};
+  std::size_t bytes = 0;
+  std::size_t most_bytes = 0;
+
+  void clear() {
+    for (FreeBlock*& first : firsts) {
+      while (first != nullptr) {
+        ::operator delete(std::exchange(first, first->next));
+      }
+    }
+    bytes = 0;
+  }
+};
+constinit thread_local FreeLists lists;
 
 /// Lets the lists fill for as long as the thread lives.
 struct Keeper {
-  Keeper() { lists.fill({.room = most_of_one_size}); }
+  Keeper() { lists.most_bytes = most_kept_bytes; }
   Keeper(const Keeper&) = delete;
-  Keeper& operator=(const Keeper&) = delete;
   ~Keeper() {
-    for (FreeList& list : lists) {
-      while (list.first != nullptr) {
-        ::operator delete(std::exchange(list.first, list.first->next));
-      }
-      list.room = 0;
-    }
+    lists.clear();
+    lists.most_bytes = 0;
   }
 };
 
-constexpr std::size_t steps_in(std::size_t bytes) {
-  return (bytes + size_step - 1) / size_step;
-}
-
-[[gnu::noinline]] void* new_small_block(std::size_t bytes) {
+[[gnu::noinline]] void* new_block(std::size_t bytes) {
   static thread_local const Keeper keeper;
-  return ::operator new(steps_in(bytes) * size_step);
-}
-
-constexpr bool is_small(std::size_t bytes) {
-  return bytes > 0 && bytes <= largest_small_block;
+  return ::operator new(bytes);
 }
 
 }  // namespace
@@ -61,22 +78,27 @@ void* allocate_block(std::size_t bytes) {
   if (!is_small(bytes)) {
     return ::operator new(bytes);
   }
-  FreeList& list = lists[steps_in(bytes)];
-  if (list.first == nullptr) {
-    return new_small_block(bytes);
+  const SizeClass size = class_of(bytes);
+  FreeBlock*& first = lists.firsts[size.number];
+  if (first == nullptr) {
+    return new_block(size.bytes);
   }
-  ++list.room;
-  return std::exchange(list.first, list.first->next);
+  lists.bytes -= size.bytes;
+  return std::exchange(first, first->next);
 }
 
 void free_block(void* block, std::size_t bytes) noexcept {
-  FreeList& list = lists[is_small(bytes) ? steps_in(bytes) : 0];
-  if (!is_small(bytes) || list.room == 0) {
+  if (!is_small(bytes) || lists.most_bytes == 0) {
     ::operator delete(block);
     return;
   }
-  --list.room;
-  list.first = new (block) FreeBlock{list.first};
+  // Starting afresh makes room for the sizes that are in use now.
+  if (lists.bytes > lists.most_bytes) [[unlikely]] {
+    lists.clear();
+  }
+  const SizeClass size = class_of(bytes);
+  lists.bytes += size.bytes;
+  lists.firsts[size.number] = new (block) FreeBlock{lists.firsts[size.number]};
 }
 
 }  // namespace frit::runtime

@@ -6,12 +6,11 @@
 #include <vector>
 
 // Building an expression allocates a few small blocks for each operation, and evaluating it frees
-// them all at once, which is more than malloc keeps at hand. So each thread lists those it frees.
+// them all at once, which is more than malloc keeps at hand. A few temporaries of tens of kilobytes
+// are even enough for it to give their pages back to the system after every kernel. So each thread
+// lists the blocks that it frees, up to 2 MB of them.
 
 namespace frit::runtime {
-
-/// Larger blocks come straight from `operator new`.
-inline constexpr std::size_t largest_small_block = 512;
 
 /// Aligned as `operator new` aligns. Any thread may free it, giving the same size.
 void* allocate_block(std::size_t bytes);

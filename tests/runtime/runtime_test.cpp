@@ -130,7 +130,7 @@ TEST_CASE("small blocks never overlap, whichever thread frees them") {
     std::vector<BlockVector<char>> blocks;
     blocks.reserve(6000);
     for (std::size_t number = 0; number < 6000; ++number) {
-      blocks.emplace_back(number % (largest_small_block + 9), static_cast<char>(number));
+      blocks.emplace_back(number % 20 == 0 ? number * 16 : number % 600, static_cast<char>(number));
     }
     return blocks;
   };
