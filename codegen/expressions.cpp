@@ -4,22 +4,11 @@
 #include "codegen/arithmetic.hpp"
 #include "codegen/lanes.hpp"
 #include "codegen/operations.hpp"
+#include "codegen/tables.hpp"
 
 namespace frit::codegen {
 
 using ir::Expression;
-
-Value lane_numbers(Builder& builder, DType dtype, Width width) {
-  Value numbers{&builder, dtype, {}};
-  for (int part = 0; part < width.parts; ++part) {
-    llvm::SmallVector<llvm::Constant*, 64> elements;
-    for (int lane = 0; lane < width.lanes; ++lane) {
-      elements.push_back(llvm::ConstantInt::get(builder.type(dtype), part * width.lanes + lane));
-    }
-    numbers.parts.push_back(llvm::ConstantVector::get(elements));
-  }
-  return numbers;
-}
 
 Value Expressions::emit_expression(const Expression& expression, const Scope& scope,
                                    Shared& shared) {
@@ -173,8 +162,12 @@ Value Expressions::emit_indirect(const Expression& expression, const Scope& scop
     scatter(place, offsets, stored, expression.op, scope.lanes);
     return stored;
   }
-  return offsets ? gather(place, *offsets)
-                 : load(builder_, place, place.stride != nullptr ? scope.lanes : Lanes{});
+  if (!offsets) {
+    return load(builder_, place, place.stride != nullptr ? scope.lanes : Lanes{});
+  }
+  return expression.table_size > 0 && place.stride == nullptr
+             ? look_up(place, expression.table_size, *offsets)
+             : gather(place, *offsets);
 }
 
 Tuple Expressions::emit_scan_step(int id, const Scope& scope) {

@@ -19,9 +19,6 @@ struct Shared {
   std::map<int, Tuple> scanned;  // by fold
 };
 
-/// `0, 1, 2, ...` across the lanes and parts.
-Value lane_numbers(Builder& builder, DType dtype, Width width);
-
 /// Emits a nest's expressions, and holds the latest value of each. One that is the same in every
 /// lane stays a scalar.
 class Expressions {

@@ -54,6 +54,18 @@ Value reload(llvm::Value* slot, const Value& model) {
 
 }  // namespace
 
+Value lane_numbers(Builder& builder, DType dtype, Width width) {
+  Value numbers{&builder, dtype, {}};
+  for (int part = 0; part < width.parts; ++part) {
+    llvm::SmallVector<llvm::Constant*, 64> elements;
+    for (int lane = 0; lane < width.lanes; ++lane) {
+      elements.push_back(llvm::ConstantInt::get(builder.type(dtype), part * width.lanes + lane));
+    }
+    numbers.parts.push_back(llvm::ConstantVector::get(elements));
+  }
+  return numbers;
+}
+
 Value regroup(const Value& x, Width width) {
   Builder& builder = *x.builder;
   const int lanes = x.width().lanes;

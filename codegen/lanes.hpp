@@ -41,4 +41,7 @@ Value call_function(const std::string& function, llvm::ArrayRef<Value> operands)
 Value start_phi(const Value& first, llvm::BasicBlock* from);
 void add_incoming(const Value& phi, const Value& value, llvm::BasicBlock* from);
 
+/// `0, 1, 2, ...` across the lanes and parts.
+Value lane_numbers(Builder& builder, DType dtype, Width width);
+
 }  // namespace frit::codegen

@@ -59,6 +59,7 @@ Target describe(const llvm::Triple& triple, const std::string& cpu, const Featur
     target.vector_bytes = 64;
     target.vector_registers = 32;
     target.masked_element_bytes = 1;
+    target.permuted_element_bytes = target.has("avx512vbmi") ? 1 : 2;
   } else if (target.has("avx2") && target.has("fma")) {
     target.extension = Extension::avx2;
     target.vector_bytes = 32;

@@ -18,6 +18,8 @@ struct Target {
   int vector_registers = 16;
   /// The narrowest element that masked loads and stores handle natively; 0 where there are none.
   int masked_element_bytes = 0;
+  /// The narrowest element that can be picked from two registers by an index; 0 where none can.
+  int permuted_element_bytes = 0;
   Extension extension = Extension::sse2;
 
   bool has(const std::string& feature) const;

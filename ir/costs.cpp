@@ -171,6 +171,11 @@ double Costs::access_cost(const Step& step, Vector vector) const {
   if (std::abs(stride) == 1) {
     return stride == 1 ? whole : 2 * whole;
   }
+  const Expression& expression = flow_.expressions[step.expression];
+  if (step.kind == Step::Kind::compute && expression.table_size > 0 &&
+      accessed(step)->element.coefficient(vector.variable) == 0) {
+    return whole * (1 + registers(expression.dtype, expression.table_size));
+  }
   const double one_by_one = 2.0 * vector.lanes;
   const std::int64_t distance = std::abs(stride);
   const std::int64_t widest = std::min(widest_shuffled_stride, specialization_.constant);

@@ -44,7 +44,8 @@ int Dataflow::locate(const Location& location) {
 
 bool Dataflow::is_loaded(int location) const {
   return std::ranges::any_of(expressions, [&](const Expression& expression) {
-    return (expression.kind == load || expression.kind == gather) && expression.source == location;
+    return (expression.kind == load || expression.kind == Expression::Kind::gather) &&
+           expression.source == location;
   });
 }
 
@@ -72,6 +73,15 @@ ExpressionId Dataflow::read(Expression::Kind kind, const Location& location, Exp
                  .source = locate(location),
                  .operands = std::move(operands)},
                 used);
+}
+
+ExpressionId Dataflow::gather(const Location& location, ExpressionId offset, int table_size) {
+  return intern({.kind = Expression::Kind::gather,
+                 .dtype = location.dtype,
+                 .source = locate(location),
+                 .table_size = table_size,
+                 .operands = {offset}},
+                location.element.variables() | uses[offset]);
 }
 
 ExpressionId Dataflow::scatter(const Location& location, Op op, Expressions operands,

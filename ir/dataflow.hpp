@@ -49,9 +49,9 @@ public:
   bool only_maps(VariableId variable) const;
 
   ExpressionId constant(Scalar value);
-  /// A parameter, load, index or gather. A load that changes as a loop runs has an operand that
-  /// does.
+  /// A parameter, load or index. A load that changes as a loop runs has an operand that does.
   ExpressionId read(Expression::Kind kind, const Location& location, Expressions operands = {});
+  ExpressionId gather(const Location& location, ExpressionId offset, int table_size);
   /// It happens at every step of the loops.
   ExpressionId scatter(const Location& location, Op op, Expressions operands,
                        const std::vector<VariableId>& loops);

@@ -60,6 +60,7 @@ struct Definition {
   bool materialize = false;  ///< the user wants it in memory
   int reduced_axes = 0;
   int axis = 0;
+  /// Of a join. A gather that has one adds offsets from 0 up to it, but not including it.
   std::int64_t boundary = 0;
   Scalar value;
   Shape shape;
@@ -68,6 +69,9 @@ struct Definition {
 
   bool reduces() const { return primitive == Primitive::reduce || primitive == Primitive::partial; }
   bool has_axis() const { return primitive == Primitive::scan || primitive == Primitive::join; }
+  bool has_boundary() const {
+    return primitive == Primitive::join || primitive == Primitive::gather;
+  }
   int kept_axes() const { return shape.size() - reduced_axes; }
   /// The number of elements in the result.
   std::int64_t size() const;

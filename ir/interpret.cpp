@@ -106,7 +106,7 @@ private:
     for (const Access& access : node.operands) {
       const DType dtype = graph_.nodes[access.node].dtype;
       const Span span = span_of(node.shape, access.strides, access.offset);
-      std::byte* copy = copies.emplace_back((span.high - span.low + 1) * itemsize(dtype)).data();
+      std::byte* copy = copies.emplace_back(span.size() * itemsize(dtype)).data();
       for (std::int64_t element = span.low; element <= span.high; ++element) {
         read(access.node, element).write(copy + (element - span.low) * itemsize(dtype));
       }

@@ -129,8 +129,8 @@ std::optional<Candidate> try_lowering(const Graph& graph, Specialization special
       memory.is_filled[roots[0].node] = true;
       continue;
     }
-    Stage stage{.flow =
-                    coalesce(cheapen(translate(graph, roots, specialization, memory), machine))};
+    Stage stage{.flow = coalesce(
+                    cheapen(translate(graph, roots, specialization, machine, memory), machine))};
     stage.finishes_kernel =
         merges_partials(stage.flow, candidate.program) ||
         std::ranges::all_of(roots, [&](const Root& root) { return boxes_done[root.node] > 0; });

@@ -35,6 +35,7 @@ struct Expression {
   Fault fault = Fault::none;
   int source = 0;
   int which = 0;
+  int table_size = 0;  ///< of a gather from so few elements that registers hold them; else 0
   Scalar value;
   /// What must be computed first. An accumulator's are the values that its fold takes in.
   std::vector<ExpressionId> operands;

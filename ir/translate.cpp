@@ -11,9 +11,10 @@ namespace {
 class RootTranslator {
 public:
   RootTranslator(const Graph& graph, const Root& root, Specialization specialization,
-                 const Memory& memory, Dataflow& flow)
+                 const Machine& machine, const Memory& memory, Dataflow& flow)
       : graph_(graph),
         specialization_(specialization),
+        machine_(machine),
         memory_(memory),
         flow_(flow),
         expansion_(expand(graph, root, specialization, flow.variables,
@@ -105,8 +106,10 @@ private:
     const Expressions operands = steps(instance)[0];
     if (node.primitive == Primitive::gather) {
       const Instance& source = expansion_.instances[instance.operands[1]];
-      return flow_.read(Expression::Kind::gather, location(source.node, source.element),
-                        {operands[0]});
+      const bool is_held =
+          specialization_.is_large() && machine_.holds_table(node.boundary, itemsize(node.dtype));
+      return flow_.gather(location(source.node, source.element), operands[0],
+                          is_held ? static_cast<int>(node.boundary) : 0);
     }
     return node.scatters()
                ? flow_.scatter(destination(instance), node.op, operands, expansion_.loops)
@@ -180,6 +183,7 @@ private:
 
   const Graph& graph_;
   Specialization specialization_;
+  const Machine& machine_;
   const Memory& memory_;
   Dataflow& flow_;
   Expansion expansion_;
@@ -189,10 +193,10 @@ private:
 }  // namespace
 
 Dataflow translate(const Graph& graph, std::span<const Root> roots, Specialization specialization,
-                   const Memory& memory) {
+                   const Machine& machine, const Memory& memory) {
   Dataflow flow;
   for (const Root& root : roots) {
-    RootTranslator(graph, root, specialization, memory, flow).run();
+    RootTranslator(graph, root, specialization, machine, memory, flow).run();
   }
   return flow;
 }

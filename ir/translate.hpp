@@ -4,6 +4,7 @@
 
 #include "ir/dataflow.hpp"
 #include "ir/expansion.hpp"
+#include "ir/machine.hpp"
 
 namespace frit::ir {
 
@@ -17,6 +18,6 @@ struct Memory {
 
 /// The expressions and stores that compute the roots.
 Dataflow translate(const Graph& graph, std::span<const Root> roots, Specialization specialization,
-                   const Memory& memory);
+                   const Machine& machine, const Memory& memory);
 
 }  // namespace frit::ir

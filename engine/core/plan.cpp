@@ -35,9 +35,12 @@ void run_call(const ir::Call& call, const std::uint64_t* frame) {
 
 ir::Machine& machine() {
   static const codegen::Target& target = codegen::Target::current();
-  static ir::Machine machine{target.vector_bytes, target.vector_registers,
-                             target.masked_element_bytes, runtime::cache_sizes().last_level,
-                             runtime::cache_sizes().second_level};
+  static ir::Machine machine{target.vector_bytes,
+                             target.vector_registers,
+                             target.masked_element_bytes,
+                             runtime::cache_sizes().last_level,
+                             runtime::cache_sizes().second_level,
+                             target.permuted_element_bytes};
   return machine;
 }
 

@@ -15,6 +15,7 @@
 #include "engine/core/shape.hpp"
 #include "engine/core/write.hpp"
 #include "ir/error.hpp"
+#include "ir/machine.hpp"
 
 namespace frit::engine {
 namespace {
@@ -161,10 +162,13 @@ Tensor gather(Tensor x, std::vector<Tensor> indices, Bounds bounds) {
   if (checked_size(shape) == 0) {
     return empty(shape, dtype);
   }
+  const bool is_small_table = base.reach.low == 0 && base.reach.size() <= ir::most_table_size;
+  const ir::Definition definition{.primitive = Primitive::gather,
+                                  .dtype = dtype,
+                                  .boundary = is_small_table ? base.reach.size() : 0,
+                                  .shape = shape};
   return Handle::whole(
-      make_pending({.primitive = Primitive::gather, .dtype = dtype, .shape = shape},
-                   edges(edge_to(std::move(offsets), shape), std::move(base))),
-      shape);
+      make_pending(definition, edges(edge_to(std::move(offsets), shape), std::move(base))), shape);
 }
 
 void scatter(const Tensor& x, std::vector<Tensor> indices, Tensor values, std::optional<Op> combine,

@@ -75,7 +75,7 @@ void Signature::add_node(const ir::Definition& definition, std::size_t operand_c
     reducers.push_back(definition.reducer);
   } else if (definition.routine != nullptr) {
     words.push_back(std::bit_cast<std::int64_t>(definition.routine));
-  } else if (definition.primitive == Primitive::join) {
+  } else if (definition.has_boundary()) {
     words.push_back(definition.boundary);
   } else {
     words.push_back(static_cast<std::int64_t>(definition.value.bits()));
@@ -119,7 +119,7 @@ ir::Graph Signature::decode() const {
     if (node.primitive == Primitive::constant) {
       node.value = Scalar::read(node.dtype, &detail);
       node.slot = 0;
-    } else if (node.primitive == Primitive::join) {
+    } else if (node.has_boundary()) {
       node.boundary = detail;
     } else if (node.primitive == Primitive::call) {
       node.routine = std::bit_cast<const ir::Routine*>(detail);

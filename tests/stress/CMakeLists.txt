@@ -20,3 +20,5 @@ add_test(NAME stress/exit COMMAND frit_exit_program)
 # A hang, or time that grows too fast, fails here.
 get_property(tests DIRECTORY PROPERTY TESTS)
 set_tests_properties(${tests} PROPERTIES TIMEOUT 600)
+# The longest starts first.
+set_tests_properties(stress/resident PROPERTIES COST 100)

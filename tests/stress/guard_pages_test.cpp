@@ -127,3 +127,31 @@ TEST_CASE("gathers, scatters, sorts, searches and products stay within their buf
     CHECK(x(-1, -1).item<int>() == 9);
   });
 }
+
+TEST_CASE("a small table is looked up rightly, and read no further than its ends") {
+  beside_guards([] {
+    for (const auto& [dtype, size] : std::vector<std::pair<DType, int>>{{uint8, 1},
+                                                                        {bool_, 64},
+                                                                        {int8, 129},
+                                                                        {uint8, 256},
+                                                                        {uint8, 257},
+                                                                        {float16, 33},
+                                                                        {int16, 256},
+                                                                        {float32, 17},
+                                                                        {int32, 128},
+                                                                        {float64, 8},
+                                                                        {int64, 63},
+                                                                        {float64, 65}}) {
+      INFO(size, " of ", name(dtype));
+      const Tensor table =
+          astype(uniform({size}, int32, -100, 100) * digits({size}, int32), dtype).copy();
+      const Tensor indices = uniform({4200}, size % 2 == 0 ? int16 : int64, -size, size);
+      CHECK(is_as_interpreted(take(table, indices)));
+      CHECK(is_as_interpreted(
+          take(without_margins(table(slice(_, _, 3))), indices % ((size + 2) / 3))));
+    }
+    const Tensor rows = uniform({12, 3}, float32);
+    CHECK(is_as_interpreted(take(rows, digits({4200}, uint8), 0)));
+    CHECK(is_as_interpreted(take(rows, digits({4200}, uint8) % 3, 1)));
+  });
+}
