@@ -12,7 +12,7 @@
 #include <frit/language.hpp>
 #include <frit/views.hpp>
 
-#include "engine/language/convert.hpp"
+#include "engine/language/values/convert.hpp"
 #include "ir/error.hpp"
 #include "runtime/host.hpp"
 

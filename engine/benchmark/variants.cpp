@@ -6,11 +6,11 @@
 #include <frit/evaluation.hpp>
 
 #include "engine/core/instruments.hpp"
-#include "engine/language/convert.hpp"
 #include "engine/language/evaluator.hpp"
-#include "engine/language/parser.hpp"
-#include "engine/language/resolver.hpp"
-#include "engine/language/tensors_in.hpp"
+#include "engine/language/syntax/parser.hpp"
+#include "engine/language/syntax/resolver.hpp"
+#include "engine/language/values/convert.hpp"
+#include "engine/language/values/tensors_in.hpp"
 #include "ir/error.hpp"
 
 namespace frit::bench {

@@ -10,8 +10,8 @@
 #include "engine/formula/syntax.hpp"
 #include "engine/formula/vocabulary.hpp"
 #include "engine/language/evaluator.hpp"
-#include "engine/language/parser.hpp"
-#include "engine/language/resolver.hpp"
+#include "engine/language/syntax/parser.hpp"
+#include "engine/language/syntax/resolver.hpp"
 #include "ir/error.hpp"
 #include "ir/float_mode.hpp"
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/language/syntax.hpp"
+#include "engine/language/syntax/tree.hpp"
 
 // What a formula's text may hold.
 namespace frit::formula {

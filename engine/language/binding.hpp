@@ -6,7 +6,7 @@
 #include <tuple>
 #include <type_traits>
 
-#include "engine/language/convert.hpp"
+#include "engine/language/values/convert.hpp"
 
 namespace frit::language {
 

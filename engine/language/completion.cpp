@@ -3,8 +3,8 @@
 #include <frit/language.hpp>
 
 #include "engine/language/evaluator.hpp"
-#include "engine/language/lexer.hpp"
 #include "engine/language/library.hpp"
+#include "engine/language/syntax/lexer.hpp"
 
 namespace frit {
 namespace {

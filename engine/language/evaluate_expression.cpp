@@ -1,11 +1,11 @@
-#include "engine/language/convert.hpp"
-#include "engine/language/dict.hpp"
 #include "engine/language/evaluator.hpp"
-#include "engine/language/iteration.hpp"
-#include "engine/language/operators.hpp"
-#include "engine/language/subscript.hpp"
-#include "engine/language/tables.hpp"
-#include "engine/language/templates.hpp"
+#include "engine/language/values/convert.hpp"
+#include "engine/language/values/dict.hpp"
+#include "engine/language/values/iteration.hpp"
+#include "engine/language/values/operators.hpp"
+#include "engine/language/values/subscript.hpp"
+#include "engine/language/values/tables.hpp"
+#include "engine/language/values/templates.hpp"
 #include "ir/error.hpp"
 
 namespace frit::language {

@@ -5,9 +5,9 @@
 
 #include "engine/io/print.hpp"
 #include "engine/language/library.hpp"
-#include "engine/language/limits.hpp"
-#include "engine/language/tables.hpp"
-#include "engine/language/text.hpp"
+#include "engine/language/values/limits.hpp"
+#include "engine/language/values/tables.hpp"
+#include "engine/language/values/text.hpp"
 #include "ir/error.hpp"
 #include "runtime/host.hpp"
 

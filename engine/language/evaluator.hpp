@@ -8,8 +8,8 @@
 #include <frit/limits.hpp>
 
 #include "engine/io/print_options.hpp"
-#include "engine/language/globals.hpp"
-#include "engine/language/syntax.hpp"
+#include "engine/language/syntax/globals.hpp"
+#include "engine/language/syntax/tree.hpp"
 #include "runtime/buffer.hpp"
 
 namespace frit::language {

@@ -1,10 +1,10 @@
 #include <frit/language.hpp>
 
-#include "engine/language/convert.hpp"
 #include "engine/language/evaluator.hpp"
-#include "engine/language/parser.hpp"
-#include "engine/language/resolver.hpp"
-#include "engine/language/tables.hpp"
+#include "engine/language/syntax/parser.hpp"
+#include "engine/language/syntax/resolver.hpp"
+#include "engine/language/values/convert.hpp"
+#include "engine/language/values/tables.hpp"
 #include "ir/error.hpp"
 #include "ir/float_mode.hpp"
 

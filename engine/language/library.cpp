@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "engine/language/operators.hpp"
-#include "engine/language/parser.hpp"
+#include "engine/language/syntax/parser.hpp"
+#include "engine/language/values/operators.hpp"
 #include "ir/error.hpp"
 
 namespace frit::language {

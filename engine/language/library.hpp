@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "engine/language/binding.hpp"
-#include "engine/language/signature.hpp"
-#include "engine/language/value.hpp"
+#include "engine/language/values/signature.hpp"
+#include "engine/language/values/value.hpp"
 
 namespace frit::language {
 

@@ -2,9 +2,9 @@
 
 #include <random>
 
-#include "engine/language/lexer.hpp"
-#include "engine/language/parser.hpp"
-#include "engine/language/resolver.hpp"
+#include "engine/language/syntax/lexer.hpp"
+#include "engine/language/syntax/parser.hpp"
+#include "engine/language/syntax/resolver.hpp"
 #include "language/run.hpp"
 
 namespace frit::testing {

@@ -3,9 +3,9 @@
 #include <frit/complex.hpp>
 #include <frit/elementwise.hpp>
 
-#include "engine/language/complex_numbers.hpp"
 #include "engine/language/library.hpp"
-#include "engine/language/numbers.hpp"
+#include "engine/language/values/complex_numbers.hpp"
+#include "engine/language/values/numbers.hpp"
 
 namespace frit::language {
 namespace {

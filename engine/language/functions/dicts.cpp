@@ -1,6 +1,6 @@
-#include "engine/language/dict.hpp"
 #include "engine/language/library.hpp"
-#include "engine/language/tables.hpp"
+#include "engine/language/values/dict.hpp"
+#include "engine/language/values/tables.hpp"
 #include "ir/error.hpp"
 
 namespace frit::language {

@@ -8,8 +8,8 @@
 #include <frit/indexing.hpp>
 
 #include "engine/language/library.hpp"
-#include "engine/language/numbers.hpp"
-#include "engine/language/subscript.hpp"
+#include "engine/language/values/numbers.hpp"
+#include "engine/language/values/subscript.hpp"
 #include "ir/error.hpp"
 
 namespace frit::language {

@@ -3,7 +3,7 @@
 #include <frit/views.hpp>
 
 #include "engine/language/library.hpp"
-#include "engine/language/tables.hpp"
+#include "engine/language/values/tables.hpp"
 #include "ir/error.hpp"
 
 namespace frit::language {

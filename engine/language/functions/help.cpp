@@ -6,9 +6,9 @@
 
 #include "engine/language/evaluator.hpp"
 #include "engine/language/examples.hpp"
-#include "engine/language/iteration.hpp"
 #include "engine/language/library.hpp"
-#include "engine/language/text.hpp"
+#include "engine/language/values/iteration.hpp"
+#include "engine/language/values/text.hpp"
 #include "ir/error.hpp"
 
 // What the language says about its functions and the program's variables.

@@ -8,7 +8,7 @@
 
 #include "engine/core/axis.hpp"
 #include "engine/language/library.hpp"
-#include "engine/language/subscript.hpp"
+#include "engine/language/values/subscript.hpp"
 #include "ir/error.hpp"
 
 namespace frit::language {

@@ -3,8 +3,8 @@
 #include <numbers>
 
 #include "engine/language/library.hpp"
-#include "engine/language/numbers.hpp"
-#include "engine/language/operators.hpp"
+#include "engine/language/values/numbers.hpp"
+#include "engine/language/values/operators.hpp"
 #include "ir/error.hpp"
 
 // Python's math module. Unlike NumPy's functions, these return Python numbers, which are weak.

@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "engine/language/complex_numbers.hpp"
 #include "engine/language/library.hpp"
-#include "engine/language/operators.hpp"
-#include "engine/language/subscript.hpp"
-#include "engine/language/text.hpp"
+#include "engine/language/values/complex_numbers.hpp"
+#include "engine/language/values/operators.hpp"
+#include "engine/language/values/subscript.hpp"
+#include "engine/language/values/text.hpp"
 
 // Methods and attributes that are not also functions.
 namespace frit::language {

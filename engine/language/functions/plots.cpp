@@ -12,8 +12,8 @@
 
 #include "engine/chart/text.hpp"
 #include "engine/io/file.hpp"
-#include "engine/language/description.hpp"
 #include "engine/language/evaluator.hpp"
+#include "engine/language/functions/description.hpp"
 #include "engine/language/library.hpp"
 #include "ir/error.hpp"
 

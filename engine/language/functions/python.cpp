@@ -1,13 +1,13 @@
 #include <algorithm>
 
 #include "engine/language/evaluator.hpp"
-#include "engine/language/iteration.hpp"
 #include "engine/language/library.hpp"
-#include "engine/language/literals.hpp"
-#include "engine/language/numbers.hpp"
-#include "engine/language/operators.hpp"
-#include "engine/language/subscript.hpp"
-#include "engine/language/text.hpp"
+#include "engine/language/values/iteration.hpp"
+#include "engine/language/values/literals.hpp"
+#include "engine/language/values/numbers.hpp"
+#include "engine/language/values/operators.hpp"
+#include "engine/language/values/subscript.hpp"
+#include "engine/language/values/text.hpp"
 #include "ir/error.hpp"
 
 // Python's built-in functions.

@@ -1,4 +1,4 @@
-#include "engine/language/quantized.hpp"
+#include "engine/language/values/quantized.hpp"
 
 #include "engine/language/library.hpp"
 #include "ir/error.hpp"

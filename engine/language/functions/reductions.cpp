@@ -9,7 +9,7 @@
 #include "engine/core/promotion.hpp"
 #include "engine/language/functions/reducing.hpp"
 #include "engine/language/library.hpp"
-#include "engine/language/operators.hpp"
+#include "engine/language/values/operators.hpp"
 #include "ir/error.hpp"
 
 namespace frit::language {

@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "engine/io/print_options.hpp"
-#include "engine/language/format_spec.hpp"
 #include "engine/language/library.hpp"
-#include "engine/language/templates.hpp"
+#include "engine/language/values/format_spec.hpp"
+#include "engine/language/values/templates.hpp"
 #include "ir/error.hpp"
 
 // Formatting, and the methods of strings.

@@ -1,13 +1,13 @@
-#include "engine/language/tables.hpp"
+#include "engine/language/values/tables.hpp"
 
 #include <unordered_set>
 
 #include <frit/elementwise.hpp>
 #include <frit/order.hpp>
 
-#include "engine/language/dict.hpp"
 #include "engine/language/evaluator.hpp"
 #include "engine/language/library.hpp"
+#include "engine/language/values/dict.hpp"
 
 namespace frit::language {
 namespace {

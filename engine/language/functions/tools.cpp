@@ -7,7 +7,7 @@
 #include "engine/benchmark/timing.hpp"
 #include "engine/language/evaluator.hpp"
 #include "engine/language/library.hpp"
-#include "engine/language/tensors_in.hpp"
+#include "engine/language/values/tensors_in.hpp"
 #include "ir/error.hpp"
 
 // Files, evaluation and timing.

@@ -1,7 +1,7 @@
 #include <frit/vision.hpp>
 
 #include "engine/language/library.hpp"
-#include "engine/language/quantized.hpp"
+#include "engine/language/values/quantized.hpp"
 #include "ir/error.hpp"
 
 namespace frit::language {
