@@ -3,6 +3,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <iostream>
 #include <string>
@@ -13,6 +14,11 @@ namespace {
 std::string_view environment(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
+}
+
+void print_line(const std::string& text) {
+  std::cerr.clear();  // Ctrl-C may have made an earlier write fail
+  std::cerr << text + '\n';
 }
 
 void make_red(std::string& text, std::size_t first, std::size_t last) {
@@ -48,16 +54,16 @@ Screen output_screen() {
 }
 
 void print_note(std::string_view note) {
-  const bool is_faint = has_colour(STDERR_FILENO);
-  std::cerr << (is_faint ? "\x1b[2m" : "") << note << (is_faint ? "\x1b[0m\n" : "\n");
+  const std::string text(note);
+  print_line(has_colour(STDERR_FILENO) ? "\x1b[2m" + text + "\x1b[0m" : text);
 }
 
 void print_error(std::string_view message) {
-  std::string text = std::string(message) + '\n';
+  std::string text(message);
   if (has_colour(STDERR_FILENO)) {
     const std::size_t caret = text.rfind(" ^");
-    const std::size_t end = text.find_first_not_of('~', caret + 2);
-    if (caret != std::string::npos && text[end] == '\n') {
+    const std::size_t end = std::min(text.find_first_not_of('~', caret + 2), text.size());
+    if (caret != std::string::npos && (end == text.size() || text[end] == '\n')) {
       make_red(text, caret + 1, end);
     }
     constexpr std::string_view mark = "error:";
@@ -65,7 +71,7 @@ void print_error(std::string_view message) {
       make_red(text, found, found + mark.size());
     }
   }
-  std::cerr << text;
+  print_line(text);
 }
 
 }  // namespace frit::command

@@ -14,6 +14,7 @@ FRIT = Path(os.environ.get("FRIT", "build/frit")).absolute()
 PATIENCE = 120  # seconds; only a failing test waits so long
 READING = "\x1b[?2004h"  # comes before each prompt
 ESCAPE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+TIME_TAKEN = re.compile(r"(?m)^took .* s\n")  # on a busy machine, it may follow any entry
 
 
 def plain(text: str) -> str:
@@ -71,6 +72,7 @@ class Terminal:
         return self.unread.decode()
 
     def until_prompt(self) -> str:
+        """All that is written before it. Keys that are pressed from now on reach the editor."""
         before = self.until(READING)
         self.prompt = self.until(" ")
         return before
@@ -82,4 +84,4 @@ class Terminal:
         return self.until_prompt()
 
     def enter(self, keys: str) -> str:
-        return plain(self.enter_raw(keys))
+        return TIME_TAKEN.sub("", plain(self.enter_raw(keys)))

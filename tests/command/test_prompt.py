@@ -1,8 +1,8 @@
 """The prompt, driven through a pseudo-terminal. The environment variable FRIT names the command."""
 
-import re
 import subprocess
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
@@ -29,8 +29,7 @@ class PromptCase(unittest.TestCase):
         return terminal
 
     def assert_answers(self, keys: str, answer: str) -> None:
-        shown = re.sub(r"took .* s\n", "", self.terminal.enter(keys))
-        self.assertEqual(shown, answer + "\n" if answer else "")
+        self.assertEqual(self.terminal.enter(keys), answer + "\n" if answer else "")
 
 
 class Editing(PromptCase):
@@ -225,7 +224,8 @@ class LongWork(PromptCase):
         self.terminal.press(line + "\r")
         self.terminal.until("computing")
         self.terminal.press(CTRL_C)
-        self.assertEqual(plain(self.terminal.until_prompt()), "interrupted\n")
+        # The terminal sends the signal first, so its echo may come before or after the answer.
+        self.assertEqual(plain(self.terminal.until_prompt().replace("^C", "")), "interrupted\n")
 
     def test_ctrl_c_returns_with_every_variable_intact(self) -> None:
         self.terminal.enter("x = arange(1e6); eval(x); y = x * 2")
@@ -238,10 +238,16 @@ class LongWork(PromptCase):
         terminal = self.open("-e", "i = 0\nwhile True:\n i += 1\n if i % 10**6 == 0: print('.')")
         terminal.until("computing  step")
         self.assertTrue(terminal.until(".\r\n").endswith("\r\x1b[K"))
+
+    def test_a_kernel_shows_how_far_it_has_come(self) -> None:
         self.assertRegex(self.open("-e", ENDLESS).until("%"), r"^\rcomputing  \[ +\] +\d$")
 
     def test_short_work_shows_no_progress(self) -> None:
-        self.assertEqual(self.open("-e", "1 + 1").until_end(), "2\r\n")
+        start = time.monotonic()
+        shown = self.open("-e", "sum(1 for i in range(9))").until_end()
+        if time.monotonic() - start > 0.4:
+            self.skipTest("on this busy machine, the work was not short")
+        self.assertEqual(shown, "9\r\n")
 
     def test_no_progress_goes_to_a_pipe(self) -> None:
         with self.assertRaises(subprocess.TimeoutExpired) as waited:

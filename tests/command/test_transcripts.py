@@ -20,7 +20,7 @@ def replay(transcript: str, terminal: Terminal) -> str:
     shown = ""
     for line in transcript.splitlines():
         if line.partition(" ")[0] == terminal.prompt:
-            shown += line + "\n" + re.sub(r"(?m)^took .* s\n", "", terminal.enter(line[4:]))
+            shown += line + "\n" + terminal.enter(line[4:])
     return shown
 
 
