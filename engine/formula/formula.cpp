@@ -12,6 +12,8 @@
 #include "engine/language/evaluator.hpp"
 #include "engine/language/syntax/parser.hpp"
 #include "engine/language/syntax/resolver.hpp"
+#include "engine/language/values/complex_numbers.hpp"
+#include "engine/language/values/suggestion.hpp"
 #include "ir/error.hpp"
 #include "ir/float_mode.hpp"
 
@@ -29,7 +31,7 @@ using formula::vocabulary;
                      {error.span.begin, error.span.end - error.span.begin, line, column});
 }
 
-/// A formula's text as a program that returns its value, and the names in it.
+/// A formula's text as a program of one expression, and the names in it.
 struct Text {
   explicit Text(std::string_view text) {
     const ir::StandardFloats standard;
@@ -60,16 +62,8 @@ struct Text {
 
 /// Nothing of the host's can be written, not even through `out=`.
 Value value_of(Operand operand) {
-  Tensor* tensor = operand.tensor();
-  if (tensor == nullptr) {
-    return number_of(operand.number());
-  }
-  if (operand.is_weak()) {
-    const Tensor number = tensor->copy();
-    const auto* parts = static_cast<const double*>(number.raw_data());
-    return Complex{parts[0], parts[1]};
-  }
-  return Handle::read_only(std::move(*tensor));
+  Value value = value_of_operand(std::move(operand));
+  return value.is<Tensor>() ? Handle::read_only(std::move(value).take<Tensor>()) : std::move(value);
 }
 
 Value value_of(const std::string& name, const FormulaFunction& function) {

@@ -2,8 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <map>
+#include <set>
+
+#include "engine/language/syntax/children.hpp"
 
 namespace frit::formula {
 namespace {
@@ -11,77 +12,45 @@ namespace {
 using namespace language;
 using namespace language::syntax;
 
-class Checker {
-public:
-  explicit Checker(const Source& source) : source_(source) {}
+// What to call each kind of expression that a formula cannot have.
+template <class Node>
+constexpr std::string_view refused{};
+template <>
+constexpr std::string_view refused<Comprehension> = "a loop";
+template <>
+constexpr std::string_view refused<Function> = "a lambda";
+template <>
+constexpr std::string_view refused<Mapping> = "a dict";
+template <>
+constexpr std::string_view refused<Formatted> = "an f-string";
+template <>
+constexpr std::string_view refused<Starred> = "a starred list";
 
-  void visit(const Expression& expression) {
-    span_ = expression.span;
-    std::visit([&](const auto& node) { visit(node); }, expression.node);
-  }
+struct Checker {
+  const Source& source;
+  std::set<std::string_view> seen;
+  std::vector<NameUse> uses;
 
-  std::vector<NameUse> uses() const {
-    std::vector<NameUse> uses;
-    uses.reserve(first_uses_.size());
-    for (const auto& [identifier, span] : first_uses_) {
-      uses.push_back({identifier, span});
+  void visit(Expression& expression) {
+    const std::string_view feature =
+        std::visit([]<class Node>(const Node&) { return refused<Node>; }, expression.node);
+    if (!feature.empty()) {
+      throw ProgramError(source, expression.span, fmt::format("a formula cannot have {}", feature));
     }
-    std::ranges::sort(uses, {}, [](const NameUse& use) { return use.span.begin; });
-    return uses;
-  }
-
-private:
-  [[noreturn]] void refuse(std::string_view feature) const {
-    throw ProgramError(source_, span_, fmt::format("a formula cannot have {}", feature));
-  }
-
-  void visit(const Comprehension& /*node*/) { refuse("a loop"); }
-  void visit(const Function& /*node*/) { refuse("a lambda"); }
-  void visit(const Mapping& /*node*/) { refuse("a dict"); }
-  void visit(const Formatted& /*node*/) { refuse("an f-string"); }
-  void visit(const Starred& /*node*/) { refuse("a starred list"); }
-
-  void visit(const Name& node) { first_uses_.try_emplace(node.identifier, span_); }
-
-  // The rest only lead to their children, in the order of the text.
-  template <class... Parts>
-  void visit_all(const Parts&... parts) {
-    (visit(parts), ...);
-  }
-  template <class Part>
-  void visit(const std::vector<Part>& parts) {
-    for (const Part& part : parts) {
-      visit(part);
+    const auto* name = std::get_if<Name>(&expression.node);
+    if (name != nullptr && seen.insert(name->identifier).second) {
+      uses.push_back({name->identifier, expression.span});
     }
+    for_each_child(expression, [&](Expression& child) { visit(child); });
   }
-  void visit(const Child& child) { visit(*child); }
-  void visit(const Constant& /*node*/) {}
-  void visit(const Unary& node) { visit(node.operand); }
-  void visit(const Not& node) { visit(node.operand); }
-  void visit(const Arithmetic& node) { visit_all(node.first, node.steps); }
-  void visit(const Arithmetic::Step& step) { visit(step.operand); }
-  void visit(const Comparison& node) { visit_all(node.first, node.links); }
-  void visit(const Comparison::Link& link) { visit(link.operand); }
-  void visit(const ShortCircuit& node) { visit(node.operands); }
-  void visit(const Conditional& node) { visit_all(node.if_true, node.condition, node.if_false); }
-  void visit(const Display& node) { visit(node.items); }
-  void visit(const Bounds& node) { visit_all(node.start, node.stop, node.step); }
-  void visit(const Subscript& node) { visit_all(node.container, node.key); }
-  void visit(const Attribute& node) { visit(node.object); }
-  void visit(const Call& node) { visit_all(node.callee, node.positional, node.keywords); }
-  void visit(const Call::Keyword& keyword) { visit(keyword.value); }
-
-  const Source& source_;
-  Span span_;
-  std::map<std::string, Span> first_uses_;
 };
 
 }  // namespace
 
-std::vector<NameUse> check_syntax(const Source& source, const Expression& expression) {
-  Checker checker(source);
+std::vector<NameUse> check_syntax(const Source& source, Expression& expression) {
+  Checker checker{source};
   checker.visit(expression);
-  return checker.uses();
+  return std::move(checker.uses);
 }
 
 }  // namespace frit::formula

@@ -16,6 +16,6 @@ struct NameUse {
 /// The first use of each name, in the order of the text. Throws a `ProgramError` at anything that
 /// could loop, recurse, or make a list or a string longer than the text.
 std::vector<NameUse> check_syntax(const language::Source& source,
-                                  const language::syntax::Expression& expression);
+                                  language::syntax::Expression& expression);
 
 }  // namespace frit::formula

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <optional>
 #include <tuple>
 #include <type_traits>
 
 #include "engine/language/values/convert.hpp"
+#include "engine/language/values/function.hpp"
 
 namespace frit::language {
 
@@ -43,7 +43,7 @@ struct Invocation {
 /// parameters say how the arguments are converted: see `to`.
 class Binding {
 public:
-  using Body = std::function<Value(Invocation&)>;
+  using Body = Builtin::Body;
 
   Binding(std::size_t count, Body function) : arity(count), body(std::move(function)) {}
 

@@ -38,9 +38,7 @@ std::vector<std::string_view> members_of(const Value& value) {
   }
   if (const Builtin* function = value.get<Builtin>()) {
     // The elementwise functions are those that have `reduce` and its kin.
-    const auto is_named = [&](const OpInfo& row) { return row.name == function->path; };
-    return std::ranges::any_of(op_table(), is_named) ? library.members("ufunc.")
-                                                     : library.members(function->path + ".");
+    return library.members(function->op != nullptr ? "ufunc." : function->path + ".");
   }
   std::vector<std::string_view> names = library.members(std::string(value.type_name()) + ".");
   if (const Record* record = value.get<Record>()) {

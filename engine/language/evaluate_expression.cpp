@@ -43,6 +43,9 @@ void spread(Value named, Arguments& arguments, Values& keys) {
 
 Value Evaluator::evaluate(const Expression& expression, Frame& frame) {
   return frame.at(expression.span, [&] {
+    if (stack_position() < stack_floor_) {
+      refuse_depth();
+    }
     return std::visit([&](const auto& node) { return value_of(node, frame); }, expression.node);
   });
 }
@@ -233,7 +236,7 @@ Value Evaluator::value_of(const Call& node, Frame& frame) {
 
 // Only the variables that the function names are shared with it, so it keeps nothing else alive.
 Value Evaluator::value_of(const Function& node, Frame& frame) {
-  Closure closure{node.definition};
+  Closure closure{node.definition, node.definition->signature};
   for (const Child& fallback : node.definition->defaults) {
     closure.defaults.push_back(fallback ? evaluate(*fallback, frame) : Value());
   }

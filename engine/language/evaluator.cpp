@@ -1,11 +1,14 @@
 #include "engine/language/evaluator.hpp"
 
+#include <algorithm>
+
 #include <frit/creation.hpp>
 #include <frit/watch.hpp>
 
 #include "engine/io/print.hpp"
 #include "engine/language/library.hpp"
 #include "engine/language/values/limits.hpp"
+#include "engine/language/values/suggestion.hpp"
 #include "engine/language/values/tables.hpp"
 #include "engine/language/values/text.hpp"
 #include "ir/error.hpp"
@@ -13,11 +16,6 @@
 
 namespace frit::language {
 namespace {
-
-// The stack grows downwards on every CPU that frit compiles for.
-std::uintptr_t stack_position() {
-  return reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
-}
 
 // `float32(0.1)` is a scalar, and `float32(x)` a cast.
 Value construct(DType dtype, Arguments arguments) {
@@ -57,15 +55,28 @@ std::string echo_of(const Value& result) {
 Evaluator::Evaluator(std::ostream& output, InterpreterOptions options)
     : library_(Library::instance()), output_(&output), options_(std::move(options)) {}
 
+void Evaluator::start_run() {
+  call_depth_ = 0;
+  stack_floor_ = stack_position() - std::clamp(runtime::stack_bytes_left() - spare_stack_bytes,
+                                               least_stack_bytes, max_stack_bytes);
+}
+
+void Evaluator::refuse_depth() const {
+  if (call_depth_ == 0) {
+    fail("the program is nested too deep for this thread's stack");
+  }
+  fail("the recursion is too deep: {} calls are in progress", call_depth_);
+}
+
 Tensor Evaluator::array_of(const Source& source, const syntax::Expression& expression) {
+  start_run();
   Frame frame{source};
   return frame.at(expression.span, [&] { return to<Tensor>(evaluate(expression, frame)).copy(); });
 }
 
 void Evaluator::run(const syntax::Definition& program, const RunOptions& options) {
   const OwnPrintOptions in_force(print_options_);
-  call_depth_ = 0;
-  stack_start_ = stack_position();
+  start_run();
   Frame frame{*program.source, Values(program.slot_count)};
   for (const syntax::Statement& statement : program.body) {
     const auto* bare = std::get_if<syntax::Assign>(&statement.node);
@@ -115,9 +126,8 @@ Value Evaluator::call(Value callee, Arguments arguments) {
 }
 
 Value Evaluator::call_closure(const Closure& closure, Arguments arguments) {
-  if (call_depth_ >= max_call_depth || stack_start_ - stack_position() > max_stack_bytes ||
-      (call_depth_ > 0 && runtime::stack_bytes_left() < spare_stack_bytes)) {
-    fail("the recursion is too deep: {} calls are in progress", call_depth_);
+  if (call_depth_ >= max_call_depth) {
+    refuse_depth();
   }
   const syntax::Definition& definition = *closure.definition;
   Frame frame{*definition.source,
@@ -161,10 +171,8 @@ Value Evaluator::attribute(Value object, const std::string& name) {
          suggestion(name, library_.members(prefix)));
   }
   if (const Record* record = object.get<Record>()) {
-    for (const auto& [field, value] : record->fields) {
-      if (field == name) {
-        return value;
-      }
+    if (const Value* field = record->find(name)) {
+      return *field;
     }
   }
   const std::string prefix = std::string(object.type_name()) + ".";
@@ -204,9 +212,7 @@ Value Evaluator::builtin_named(const syntax::Name& name) {
       known.push_back(global.name);
     }
   }
-  for (const std::string_view bare : library_.bare_names()) {
-    known.push_back(bare);
-  }
+  std::ranges::copy(library_.bare_names(), std::back_inserter(known));
   fail("'{}' is not defined, and frit has no function of that name{}", name.identifier,
        suggestion(name.identifier, known));
 }

@@ -63,6 +63,12 @@ private:
     }
   };
 
+  static std::uintptr_t stack_position() {
+    return reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+  }
+
+  void start_run();
+  [[noreturn]] void refuse_depth() const;
   Value call_closure(const Closure& closure, Arguments arguments);
   Value call_builtin(const Builtin& function, Arguments arguments);
   Value& variable(const syntax::Name& name, Frame& frame);
@@ -115,7 +121,7 @@ private:
   io::PrintOptions print_options_;  // between runs
   Globals globals_;
   int call_depth_ = 0;
-  std::uintptr_t stack_start_ = 0;
+  std::uintptr_t stack_floor_ = 0;  // the stack grows downwards on every CPU that frit compiles for
 };
 
 }  // namespace frit::language

@@ -228,7 +228,7 @@ std::optional<std::string> code_in(std::string_view table, std::string_view path
 }  // namespace
 
 std::optional<Example> example_for(std::string_view path) {
-  path.remove_prefix(path.starts_with(python_prefix) ? python_prefix.size() : 0);
+  path = without_python_prefix(path);
   if (const std::optional<std::string> code = code_in(shown_only, path)) {
     return Example{*code, false};
   }

@@ -118,8 +118,11 @@ Flow Evaluator::perform(const Update& node, Frame& frame) {
     return Flow::onward;
   }
   Value item = frame.at(node.target->span, [&] { return get_item(container, key); });
+  // A view is updated in place, which leaves nothing to store.
+  const bool is_view =
+      container.is<Tensor>() && !is_copy && !item.is<Scalar>() && !item.get<Tensor>()->is_scalar();
   Value result = updated(node.op, std::move(item), evaluate(*node.value, frame));
-  if (is_copy || !is_view_into(result, container)) {
+  if (!is_view) {
     set_item(container, std::move(key), std::move(result));
   }
   return Flow::onward;
@@ -186,10 +189,9 @@ Flow Evaluator::perform(const Assert& node, Frame& frame) {
 }
 
 Flow Evaluator::perform(const Import& node, Frame& frame) {
-  const Library& library = Library::instance();
   std::size_t dot = node.path.find('.');
   const std::string root = node.path.substr(0, dot);
-  const Value* found = library.find_bare(root);
+  const Value* found = library_.find_bare(root);
   if (found == nullptr || !found->is<Module>() || found->get<Module>()->name != root) {
     fail("frit has no module '{}'; it has numpy, math and scipy.special{}", root,
          root == "matplotlib" ? ", and plot, scatter, hist and imshow need no import" : "");
@@ -204,7 +206,7 @@ Flow Evaluator::perform(const Import& node, Frame& frame) {
   if (node.target) {
     assign(*node.target, std::move(imported), frame);
   } else if (const Module* module = imported.get<Module>()) {
-    for (const std::string_view member : library.members(module->prefix)) {
+    for (const std::string_view member : library_.members(module->prefix)) {
       globals_[std::string(member)] = attribute(imported, std::string(member));
     }
   } else {

@@ -3,6 +3,7 @@
 #include "engine/language/evaluator.hpp"
 #include "engine/language/syntax/parser.hpp"
 #include "engine/language/syntax/resolver.hpp"
+#include "engine/language/values/complex_numbers.hpp"
 #include "engine/language/values/convert.hpp"
 #include "engine/language/values/tables.hpp"
 #include "ir/error.hpp"
@@ -56,8 +57,7 @@ void Interpreter::run(std::string_view program, const RunOptions& options) {
 }
 
 void Interpreter::set(const std::string& name, Operand value) {
-  Tensor* tensor = value.tensor();
-  evaluator_->globals()[name] = tensor != nullptr ? std::move(*tensor) : number_of(value.number());
+  evaluator_->globals()[name] = value_of_operand(std::move(value));
 }
 
 void Interpreter::set_contents(const std::string& name, FileContents contents) {

@@ -5,6 +5,7 @@
 
 #include "engine/language/syntax/parser.hpp"
 #include "engine/language/values/operators.hpp"
+#include "engine/language/values/out.hpp"
 #include "ir/error.hpp"
 
 namespace frit::language {
@@ -69,8 +70,7 @@ Binding::Body checking_device(Binding::Body body) {
 }
 
 Builtin builtin_of(const Row& row) {
-  std::string_view shown = row.name;
-  shown.remove_prefix(shown.starts_with(python_prefix) ? python_prefix.size() : 0);
+  const std::string_view shown = without_python_prefix(row.name);
   syntax::Definition parsed =
       Parser(std::make_shared<Source>(std::string(shown), std::string(row.parameters)))
           .parameter_list();
@@ -91,31 +91,17 @@ Builtin builtin_of(const Row& row) {
   for (const syntax::Child& fallback : parsed.defaults) {
     defaults.push_back(fallback ? constant_value(*fallback) : Value());
   }
-  return {std::string(row.name), std::move(parsed.signature),
-          std::move(defaults),   std::string(row.summary),
-          std::move(body),       row.role == Role::attribute};
+  const auto op = std::ranges::find(op_table(), row.name, &OpInfo::name);
+  return {.path = std::string(row.name),
+          .signature = std::move(parsed.signature),
+          .defaults = std::move(defaults),
+          .summary = std::string(row.summary),
+          .body = std::move(body),
+          .is_attribute = row.role == Role::attribute,
+          .op = op != op_table().end() ? &*op : nullptr};
 }
 
 }  // namespace
-
-Value deliver(Tensor result, Value out) {
-  if (const Sequence* several = out.get<Sequence>(); several && several->items.size() == 1) {
-    out = Value(several->items[0]);
-  }
-  if (out.is<None>()) {
-    return result;
-  }
-  const Tensor* destination = out.get<Tensor>();
-  if (destination == nullptr || destination->is_scalar()) {
-    fail("out must be an array, not {}", destination != nullptr ? "a scalar" : out.type_name());
-  }
-  if (kind(result.dtype()) > kind(destination->dtype())) {
-    fail("a result of {} cannot be written to an out of {}", name(result.dtype()),
-         name(destination->dtype()));
-  }
-  destination->assign(broadcast_to(std::move(result), destination->shape()));
-  return out;
-}
 
 const Library& Library::instance() {
   static const auto* const library = new Library;  // static destructors may still run programs

@@ -9,12 +9,17 @@
 #include <vector>
 
 #include "engine/language/binding.hpp"
-#include "engine/language/values/signature.hpp"
+#include "engine/language/values/function.hpp"
 #include "engine/language/values/value.hpp"
 
 namespace frit::language {
 
 inline constexpr std::string_view python_prefix = "builtins.";
+
+/// A row's name as a program writes it.
+constexpr std::string_view without_python_prefix(std::string_view name) {
+  return name.substr(name.starts_with(python_prefix) ? python_prefix.size() : 0);
+}
 
 /// How a function is reached, beside its name.
 enum class Role : std::uint8_t {
@@ -39,18 +44,6 @@ struct Row {
   Binding binding;
   Role role = Role::plain;
 };
-
-struct Builtin {
-  std::string path;  ///< the row's name
-  Signature signature;
-  Values defaults;
-  std::string summary;
-  Binding::Body body;
-  bool is_attribute = false;
-};
-
-/// NumPy's `out=`: writes the result there, unless it is None, and returns what the call gives.
-Value deliver(Tensor result, Value out);
 
 /// What one table adds to the library.
 struct Topic {

@@ -19,10 +19,6 @@ Names work bare or after `np.`, but for Python's built-ins and frit's own tools,
 The C++ functions of the same names are declared in `engine/frit/`.
 )";
 
-std::string_view shown(std::string_view name) {
-  return name.substr(name.starts_with(python_prefix) ? python_prefix.size() : 0);
-}
-
 /// The text as a table's cell must have it.
 std::string escaped(std::string_view text, std::string_view special) {
   std::string result;
@@ -42,7 +38,7 @@ OtherNames other_names(const Library& library) {
     for (const std::string& name : topic.names) {
       const Builtin* function = library.find(name)->get<Builtin>();
       if (function != nullptr && function->path != name) {
-        others[function->path].push_back(fmt::format("`{}`", shown(name)));
+        others[function->path].push_back(fmt::format("`{}`", without_python_prefix(name)));
       }
     }
   }
@@ -68,7 +64,7 @@ std::string language_reference() {
     for (const std::string& name : topic.names) {
       const Builtin* function = library.find(name)->get<Builtin>();
       if (function == nullptr) {
-        constants.push_back(shown(name));
+        constants.push_back(without_python_prefix(name));
       } else if (function->path == name) {
         rows += row_of(*function, others[name]);
       }

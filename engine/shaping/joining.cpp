@@ -10,6 +10,7 @@
 #include "engine/core/shape.hpp"
 #include "engine/indexing/compaction.hpp"
 #include "ir/error.hpp"
+#include "runtime/ledger.hpp"
 
 namespace frit {
 namespace {
@@ -43,6 +44,7 @@ void check_sections(std::int64_t sections) {
   if (sections <= 0 || sections > most_sections) {
     fail("the number of sections must be from 1 to {}, and is {}", most_sections, sections);
   }
+  runtime::Ledger::require_room(sections * std::int64_t{sizeof(Tensor)});
 }
 
 std::int64_t repeated_extent(std::int64_t extent, std::int64_t count) {

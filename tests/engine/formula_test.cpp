@@ -144,6 +144,7 @@ TEST_CASE("a formula has no loops, files, output or settings") {
     CAPTURE(text);
     CHECK(refusal(text).starts_with("a formula "));
   }
+  CHECK(refusal("math.prod([[0], 9])") == "expected numbers or arrays to multiply, not list");
 }
 
 // Adding a parameter to an open table must not quietly open a way out.
@@ -182,9 +183,9 @@ TEST_CASE("a formula's memory is bounded") {
   const FormulaOptions options{.memory_limit = 1 << 20};
   for (const std::string text :
        {"arange(10**6)", "broadcast_to(x[0], 10**12)", "sort(sin(arange(10**6)))[5]",
-        "stack(zeros(10**6))[0]", "math.prod(ones(10**7))", "quantile(x, zeros(10**7))[0]",
-        "bincount([10**9])[0]", "repeat(x, [10**8, 1, 1])[0]", "nonzero(ones(10**8))[0][0]",
-        "sort(sin(arange(10**5))) @ sort(cos(arange(10**5)))"}) {
+        "stack(zeros(10**6))[0]", "polyval(ones(10**6), x)", "math.prod(ones(10**7))",
+        "quantile(x, zeros(10**7))[0]", "bincount([10**9])[0]", "repeat(x, [10**8, 1, 1])[0]",
+        "nonzero(ones(10**8))[0][0]", "sort(sin(arange(10**5))) @ sort(cos(arange(10**5)))"}) {
     CAPTURE(text);
     CHECK(refusal(text, options).c_str() == doctest::Contains("memory limit of 1048576"));
   }

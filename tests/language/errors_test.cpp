@@ -69,6 +69,19 @@ TEST_CASE("deep nesting in the text is refused") {
   }
 }
 
+TEST_CASE("a chain is as deep as its links and all that they apply to") {
+  CHECK(output_of(repeated("abs(", 190) + "1" + repeated(")", 190)) == "1\n");
+  CHECK(output_of("x = ones(1); " + repeated("x.T.T + ", 500) + "x" + repeated(".T", 190)) ==
+        "[501.]\n");
+  const std::string links = repeated(".T", 150);
+  const std::string clauses = repeated(" for x in y", 150);
+  for (const std::string& program :
+       {"(x" + links + ")" + links, "f(x" + links + ")" + links, "f'{x" + links + "}'" + links,
+        "[[1" + clauses + "]" + clauses + "]"}) {
+    CHECK(cause_of(program) == "the program is nested more than 200 deep");
+  }
+}
+
 TEST_CASE("deep recursion is refused") {
   CHECK(output_of("f = lambda n: n and 1 + f(n - 1); f(900)") == "900\n");
   CHECK(cause_of("f = lambda: f(); f()") ==

@@ -1,8 +1,11 @@
 #include <doctest/doctest.h>
 
+#include <complex>
+#include <stop_token>
 #include <vector>
 
 #include <frit/frit.hpp>
+#include <frit/watch.hpp>
 
 #include "language/run.hpp"
 
@@ -37,12 +40,24 @@ TEST_CASE("a host passes tensors in and out") {
   Interpreter interpreter(output);
   interpreter.set("x", view(samples));
   interpreter.set("gain", 2.5);
-  interpreter.run("y = x * gain; x[0] = 9");
+  interpreter.set("turn", std::complex(0.0, 1.0));
+  interpreter.run("y = x * gain; turned = x * turn; x[0] = 9");
 
   CHECK(interpreter.get("y").dtype() == float32);
   CHECK(interpreter.get("y").to_vector<float>() == std::vector<float>{2.5, 5, 7.5});
+  CHECK(interpreter.get("turned").dtype() == complex64);
   CHECK(samples[0] == 9);
   CHECK_THROWS_WITH(interpreter.get("z"), "there is no variable 'z'");
+}
+
+TEST_CASE("a walk over lists that share their items can be stopped") {
+  std::ostringstream output;
+  Interpreter interpreter(output);
+  interpreter.run("a = []; b = []\nfor i in range(100): a = [a, a]; b = [b, b]");
+  std::stop_source source;
+  source.request_stop();
+  const Watch watch(source.get_token());
+  CHECK_THROWS_AS(interpreter.run("a == b"), Interrupted);
 }
 
 TEST_CASE("the interpreter keeps no handle that would make a write compute something") {

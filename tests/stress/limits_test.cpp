@@ -56,6 +56,25 @@ TEST_CASE("a program that never ends its recursion is refused on a stack of any 
   }
 }
 
+TEST_CASE("the deepest text runs, or is refused, on the smallest stack") {
+  const auto check_on_stack_of = [](std::size_t bytes, const auto& work) {
+    on_stack_of(bytes, [&] {
+      const std::string error = error_of(work);
+      CHECK((error == "no error" || error.find("thread's stack") != std::string::npos));
+    });
+  };
+  for (const char* level : {"(", "abs(", "(0 or 1 and 0 < 1 | 1 ^ 1 & 1 << 1 + 0 * "}) {
+    for (const int depth : {20, 60, 190}) {
+      CAPTURE(level);
+      CAPTURE(depth);
+      const std::string text =
+          repeated(level, depth) + "int(sum(arange(4099.0) ** 1.5) > 0)" + repeated(")", depth);
+      check_on_stack_of(1 << 20, [&] { output_of(text); });
+      check_on_stack_of(512 << 10, [&] { compile(text, {})(); });
+    }
+  }
+}
+
 TEST_CASE("nesting and length past the limits are refused before anything runs") {
   const auto check_refused = [](const std::string& program, const char* words) {
     std::ostringstream output;

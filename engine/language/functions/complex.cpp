@@ -11,9 +11,7 @@ namespace frit::language {
 namespace {
 
 Complex complex_of(const Value& value) {
-  const Tensor* tensor = value.get<Tensor>();
-  const std::optional<Complex> number =
-      complex_number(tensor != nullptr && tensor->ndim() == 0 ? item_of(*tensor) : value);
+  const std::optional<Complex> number = complex_number(as_python_number(value));
   if (!number) {
     refuse_type(value, "a number");
   }

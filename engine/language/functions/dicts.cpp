@@ -65,7 +65,7 @@ Value pop(const Value& dict, const Value& key, const Values& fallback) {
 
 void add_dicts(Library& library) {
   library.add({
-      {"builtins.dict", "entries='', **named",
+      {"builtins.dict", "entries='', /, **named",
        "a new dict, from another or from pairs, and from keywords",
        [](const Value& entries, const Value& named) {
          Value dict = new_dict(entries);

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include <frit/creation.hpp>
@@ -7,24 +6,10 @@
 
 #include "engine/io/type_code.hpp"
 #include "engine/language/library.hpp"
-#include "ir/error.hpp"
+#include "engine/language/values/dtype_names.hpp"
 
 namespace frit::language {
 namespace {
-
-constexpr auto aliases = std::to_array<std::pair<std::string_view, DType>>({
-    {"bool_", bool_},
-    {"int_", int64},
-    {"intc", int32},
-    {"intp", int64},
-    {"uint", uint64},
-    {"uintp", uint64},
-    {"half", float16},
-    {"single", float32},
-    {"double", float64},
-    {"csingle", complex64},
-    {"cdouble", complex128},
-});
 
 // The Array API lets an array stand for its dtype.
 DType dtype_in(const Value& value) {
@@ -71,19 +56,13 @@ DType promoted(Values arrays_and_dtypes) {
 }
 
 bool is_castable(const Value& from, DType to, const std::string& casting) {
-  constexpr auto rules = std::to_array<std::pair<std::string_view, Casting>>({
-      {"no", Casting::no},
-      {"equiv", Casting::no},
-      {"safe", Casting::safe},
-      {"same_kind", Casting::same_kind},
-      {"unsafe", Casting::unsafe},
-  });
-  for (const auto& [word, rule] : rules) {
-    if (word == casting) {
-      return can_cast(dtype_in(from), to, rule);
-    }
-  }
-  fail("casting must be 'no', 'equiv', 'safe', 'same_kind' or 'unsafe', not '{}'", casting);
+  const auto rule = chosen<Casting>("casting", casting,
+                                    {{"no", Casting::no},
+                                     {"equiv", Casting::no},
+                                     {"safe", Casting::safe},
+                                     {"same_kind", Casting::same_kind},
+                                     {"unsafe", Casting::unsafe}});
+  return can_cast(dtype_in(from), to, rule);
 }
 
 bool is_of_kind(DType dtype, const Value& kinds) {
@@ -104,7 +83,7 @@ void add_dtypes(Library& library) {
   for (const DTypeInfo& row : dtype_table) {
     library.add_constant(row.name, row.dtype);
   }
-  for (const auto& [alias, dtype] : aliases) {
+  for (const auto& [alias, dtype] : dtype_aliases) {
     library.add_constant(alias, dtype);
   }
   using enum Role;

@@ -8,7 +8,9 @@
 #include <frit/indexing.hpp>
 
 #include "engine/language/library.hpp"
+#include "engine/language/values/apply.hpp"
 #include "engine/language/values/numbers.hpp"
+#include "engine/language/values/out.hpp"
 #include "engine/language/values/subscript.hpp"
 #include "ir/error.hpp"
 

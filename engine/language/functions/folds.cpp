@@ -11,8 +11,7 @@ namespace {
 /// A tuple holds several, and anything else is one.
 Operands operands_in(Value value) {
   Operands operands;
-  const bool is_tuple = value.is<Sequence>() && value.get<Sequence>()->is_tuple;
-  for (Value& item : is_tuple ? to<Values>(std::move(value)) : Values{std::move(value)}) {
+  for (Value& item : is_tuple(value) ? to<Values>(std::move(value)) : Values{std::move(value)}) {
     operands.push_back(to<Operand>(std::move(item)));
   }
   return operands;
@@ -28,7 +27,7 @@ bool asks_for(const Value& function, std::string_view name, std::size_t given) {
   if (closure == nullptr) {
     return false;
   }
-  const Signature& signature = closure->definition->signature;
+  const Signature& signature = closure->signature;
   const auto rest = std::span(signature.parameters).subspan(std::min(given, signature.positional));
   return std::ranges::find(rest, name) != rest.end();
 }
@@ -51,11 +50,6 @@ FoldFunction part_of(Evaluator& evaluator, const Value& function) {
       }));
 }
 
-Value value_of(std::vector<Tensor> results) {
-  Values values(std::move_iterator(results.begin()), std::move_iterator(results.end()));
-  return values.size() == 1 ? std::move(values[0]) : tuple_of(std::move(values));
-}
-
 Fold fold_of(Evaluator& evaluator, const Value& combine, Value start, const Value& map,
              const Value& finish, bool commutative) {
   Fold fold;
@@ -70,14 +64,14 @@ Fold fold_of(Evaluator& evaluator, const Value& combine, Value start, const Valu
 Value run_reduce(Evaluator& evaluator, const Value& combine, Value arrays, const Axes& axes,
                  Value start, const Value& map, const Value& finish, bool commutative, bool keep) {
   const Fold fold = fold_of(evaluator, combine, std::move(start), map, finish, commutative);
-  return value_of(
+  return one_or_tuple(
       engine::results_of_reduce(fold, operands_in(std::move(arrays)), axes, {.keepdims = keep}));
 }
 
 Value run_scan(Evaluator& evaluator, const Value& combine, Value arrays, int axis, Value start,
                const Value& map, const Value& finish, bool commutative) {
   const Fold fold = fold_of(evaluator, combine, std::move(start), map, finish, commutative);
-  return value_of(engine::results_of_scan(fold, operands_in(std::move(arrays)), axis));
+  return one_or_tuple(engine::results_of_scan(fold, operands_in(std::move(arrays)), axis));
 }
 
 Value run_recurrence(Evaluator& evaluator, const Value& step, Value arrays, int axis, Value start,
@@ -87,7 +81,7 @@ Value run_recurrence(Evaluator& evaluator, const Value& step, Value arrays, int 
   recurrence.first = part_of(evaluator, first);
   recurrence.step = part_of(evaluator, step);
   recurrence.finish = part_of(evaluator, finish);
-  return value_of(engine::results_of_recur(recurrence, operands_in(std::move(arrays)), axis));
+  return one_or_tuple(engine::results_of_recur(recurrence, operands_in(std::move(arrays)), axis));
 }
 
 }  // namespace

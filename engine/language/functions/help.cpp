@@ -8,6 +8,7 @@
 #include "engine/language/examples.hpp"
 #include "engine/language/library.hpp"
 #include "engine/language/values/iteration.hpp"
+#include "engine/language/values/suggestion.hpp"
 #include "engine/language/values/text.hpp"
 #include "ir/error.hpp"
 
@@ -72,7 +73,7 @@ std::string help_text(const Value& topic) {
                        function->summary, example_text(*function));
   }
   if (const Closure* closure = topic.get<Closure>()) {
-    return to_string(closure->definition->signature, closure->defaults);
+    return to_string(closure->signature, closure->defaults);
   }
   if (const Module* module = topic.get<Module>()) {
     return module->name + " has:\n" + wrapped(library.members(module->prefix));
@@ -109,7 +110,7 @@ Line line_for(const std::string& variable, const Value& value) {
   const std::optional<std::int64_t> count = length(value);
   const Closure* closure = value.get<Closure>();
   return {variable, std::string(value.type_name()), count ? fmt::format("({},)", *count) : "",
-          closure != nullptr        ? to_string(closure->definition->signature, closure->defaults)
+          closure != nullptr        ? to_string(closure->signature, closure->defaults)
           : is_single_number(value) ? str(value)
                                     : ""};
 }

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include <frit/creation.hpp>
 #include <frit/elementwise.hpp>
 #include <frit/indexing.hpp>
@@ -110,8 +108,8 @@ Value histogram_of(Tensor a, Value bins, const std::optional<Values>& range, boo
 
 void update_at(const Value& ufunc, const Value& a, Value indices, std::optional<Operand> value) {
   const Builtin* function = ufunc.get<Builtin>();
-  const auto row = std::ranges::find(op_table(), function->path, &OpInfo::name);
-  if (row == op_table().end() || row->arity > 2) {
+  const OpInfo* row = function->op;
+  if (row == nullptr || row->arity > 2) {
     fail("frit has no {}.at", function->signature.function);
   }
   apply_at(row->op, selection_of(destination_of(a), std::move(indices)), std::move(value));

@@ -44,7 +44,7 @@ Value widen_each(Tensors arrays) {
   for (Tensor& array : arrays) {
     array = widen(std::move(array));
   }
-  return arrays.size() == 1 ? std::move(arrays[0]) : tuple_of_tensors(std::move(arrays));
+  return one_or_tuple(std::move(arrays));
 }
 
 Tensor padded(Tensor x, const Tensor& widths, const std::string& mode_name,
@@ -101,7 +101,7 @@ Value gradients(const Tensor& f, const Values& spacings, const Axes& axes, int e
     Operand spacing = spacings.empty() ? 1.0 : to<Operand>(spacings[is_shared ? 0 : place]);
     results.push_back(gradient(f, to<int>(along[place]), std::move(spacing), edge_order));
   }
-  return results.size() == 1 ? std::move(results[0]) : tuple_of_tensors(std::move(results));
+  return one_or_tuple(std::move(results));
 }
 
 template <Tensor (*make)(std::int64_t, std::optional<std::int64_t>, std::int64_t, DType)>

@@ -2,6 +2,8 @@
 #include <cmath>
 #include <numbers>
 
+#include <frit/watch.hpp>
+
 #include "engine/language/library.hpp"
 #include "engine/language/values/numbers.hpp"
 #include "engine/language/values/operators.hpp"
@@ -76,6 +78,10 @@ Integer greatest_common_divisor(Integer a, Integer b) {
 Value product(Values factors) {
   Value result = 1;
   for (Value& factor : factors) {
+    Watch::check();
+    if (factor.is<Sequence>() || factor.is<std::string>()) {  // which would be repeated
+      refuse_type(factor, "numbers or arrays to multiply");
+    }
     result = binary(Op::multiply, std::move(result), std::move(factor));
   }
   return result;

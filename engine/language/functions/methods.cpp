@@ -2,38 +2,13 @@
 
 #include "engine/language/library.hpp"
 #include "engine/language/values/complex_numbers.hpp"
+#include "engine/language/values/nested_lists.hpp"
 #include "engine/language/values/operators.hpp"
 #include "engine/language/values/subscript.hpp"
-#include "engine/language/values/text.hpp"
 
 // Methods and attributes that are not also functions.
 namespace frit::language {
 namespace {
-
-// Takes the elements of the axes from `axis` on out of dense memory.
-Value nested_lists(const Tensor& dense, int axis, const std::byte*& next) {
-  if (axis == dense.ndim()) {
-    const DType part = real_dtype(dense.dtype());
-    const auto read = [&] {
-      return Scalar::read(part, std::exchange(next, next + itemsize(part)));
-    };
-    return is_complex(dense.dtype()) ? Complex{read().as<double>(), read().as<double>()}
-                                     : number_of(read());
-  }
-  Values items(dense.shape(axis));
-  std::ranges::generate(items, [&] { return nested_lists(dense, axis + 1, next); });
-  return list_of(std::move(items));
-}
-
-Value to_lists(Tensor a) {
-  Integer count = 1;
-  for (const std::int64_t extent : a.shape()) {
-    check_length(count *= extent);
-  }
-  const Tensor dense = a.copy();
-  const auto* next = static_cast<const std::byte*>(dense.raw_data());
-  return nested_lists(dense, 0, next);
-}
 
 Value strides_in_bytes(Tensor a) {
   Dims strides = a.strides();
@@ -76,7 +51,7 @@ void add_methods(Library& library) {
       {"ndarray.strides", "a", "the bytes between neighbours on each axis", strides_in_bytes,
        attribute},
       {"ndarray.item", "a", "the only element, as a Python number", item_of},
-      {"ndarray.tolist", "a", "the elements as nested lists of Python numbers", to_lists},
+      {"ndarray.tolist", "a", "the elements as nested lists of Python numbers", lists_of_array},
       {"ndarray.fill", "a, value", "sets every element",
        [](const Value& a, const Value& value) {
          set_item(a, ellipsis, value.is<Tensor>() ? item_of(*value.get<Tensor>()) : value);

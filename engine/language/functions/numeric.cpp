@@ -1,6 +1,7 @@
 #include <frit/numeric.hpp>
 
 #include "engine/language/library.hpp"
+#include "engine/language/values/out.hpp"
 
 namespace frit::language {
 namespace {

@@ -25,6 +25,7 @@ using Text = std::optional<std::string>;
 constexpr std::int64_t most_points = 10'000'000;
 constexpr std::int64_t most_series = 100;
 constexpr std::int64_t outline_runs = 2000;  // more than any picture has columns
+constexpr std::int64_t shortest_run = 50;    // a line with shorter ones is drawn point by point
 
 Tensor real_values(std::string_view function, Tensor x) {
   if (is_complex(x.dtype())) {
@@ -98,7 +99,8 @@ std::vector<Chart::Series> series_of(std::optional<Tensor> x, Tensor y, Chart::K
     fail("plot: x of shape {} does not match y of shape {}", to_string(x->shape()),
          to_string(y.shape()));
   }
-  const bool is_outlined = !x && kind == Chart::Kind::line && y.shape(0) > 50 * outline_runs;
+  const bool is_outlined =
+      !x && kind == Chart::Kind::line && y.shape(0) > shortest_run * outline_runs;
   if (!is_outlined && y.size() > most_points) {
     fail("plot takes at most {} separate points, not {}; take a sample, such as y[::{}]",
          most_points, y.size(), y.size() / most_points + 1);

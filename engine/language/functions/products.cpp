@@ -18,12 +18,9 @@ Tensor tensordot_over(Tensor a, Tensor b, Value axes) {
 }
 
 // `optimize` chooses only the order of the work, which frit always does.
-Tensor einsum_of(const std::string& subscripts, Values operands, const Value& /*optimize*/) {
-  std::vector<Tensor> tensors;
-  for (Value& operand : operands) {
-    tensors.push_back(to<Tensor>(std::move(operand)));
-  }
-  return einsum(subscripts, std::move(tensors));
+Tensor einsum_of(const std::string& subscripts, std::vector<Tensor> operands,
+                 const Value& /*optimize*/) {
+  return einsum(subscripts, std::move(operands));
 }
 
 }  // namespace

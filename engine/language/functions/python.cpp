@@ -95,6 +95,13 @@ Value zip(Values iterables, bool strict) {
   return share(Iterator{std::move(next), nesting});
 }
 
+Value reversed(Value items) {
+  if (items.is<Dict>()) {
+    items = list_of(to<Values>(std::move(items)));
+  }
+  return share(iterate(get_item(std::move(items), slice(_, _, -1))));
+}
+
 Value sorted(Evaluator& evaluator, Values items, const Value& key, bool reverse) {
   // A multimap keeps equal keys in order and, unlike the sorting algorithms, is safe with NaN.
   const auto precedes = [reverse](const Value& a, const Value& b) {
@@ -128,8 +135,7 @@ void add_python(Library& library) {
        [](Values items) { return tuple_of(std::move(items)); }},
       {"builtins.enumerate", "iterable, start=0", "pairs of a count and an item", enumerate},
       {"builtins.zip", "*iterables, strict=False", "tuples of one item from each", zip},
-      {"builtins.reversed", "sequence", "the items from last to first",
-       [](Value items) { return share(iterate(get_item(std::move(items), slice(_, _, -1)))); }},
+      {"builtins.reversed", "sequence", "the items from last to first", reversed},
       {"builtins.sorted", "iterable, *, key=None, reverse=False", "a new list, in order", sorted},
   });
   library.add_constant("builtins.Ellipsis", ellipsis);

@@ -1,12 +1,9 @@
 #include "engine/language/values/quantized.hpp"
-
 #include "engine/language/library.hpp"
 #include "ir/error.hpp"
 
 namespace frit::language {
 namespace {
-
-constexpr std::string_view record_name = "quantized";
 
 Value quantize_values(Tensor x, std::optional<Operand> scale, std::optional<Operand> zero_point,
                       std::optional<DType> dtype, std::optional<int> axis,
@@ -27,27 +24,6 @@ Value quantize_values(Tensor x, std::optional<Operand> scale, std::optional<Oper
 }
 
 }  // namespace
-
-bool is_quantized(const Value& value) {
-  return value.is<Record>() && value.type_name() == record_name;
-}
-
-Value value_of(const Quantized& x) {
-  return share(
-      Record{std::string(record_name),
-             {{"values", x.values()}, {"scale", x.scale()}, {"zero_point", x.zero_point()}}});
-}
-
-template <>
-Quantized to(Value value) {  // NOLINT(performance-unnecessary-value-param)
-  if (!is_quantized(value)) {
-    refuse_type(value, "a quantized array");
-  }
-  const auto field = [&](int place) {
-    return to<Tensor>(value.get<Record>()->fields[place].second);
-  };
-  return {field(0), field(1), field(2)};
-}
 
 void add_quantized(Library& library) {
   library.add({

@@ -4,12 +4,8 @@
 
 #include "engine/language/library.hpp"
 
-// What the tables of reductions, scans and statistics share.
+// What the tables of reductions and of scans share.
 namespace frit::language {
-
-/// A reduction's `out=`. Unlike an elementwise function's, it must have the result's very shape,
-/// and may have any dtype.
-Value store_result(Tensor result, Value out);
 
 /// The dtype to add up `a` in: the one given, or else one as precise as a float `out`.
 std::optional<DType> dtype_for(const Value& out, const Tensor& a, std::optional<DType> given);

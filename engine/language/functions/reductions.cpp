@@ -9,7 +9,9 @@
 #include "engine/core/promotion.hpp"
 #include "engine/language/functions/reducing.hpp"
 #include "engine/language/library.hpp"
+#include "engine/language/values/iteration.hpp"
 #include "engine/language/values/operators.hpp"
+#include "engine/language/values/out.hpp"
 #include "ir/error.hpp"
 
 namespace frit::language {
@@ -94,9 +96,10 @@ Value bare_sum(Value a, Value axis, std::optional<DType> dtype, Value out, bool 
     fail("the sum of a generator takes no other argument");
   }
   Value result = 0;
-  for (Value& item : to<Values>(std::move(a))) {
+  for_each_item(iterate(std::move(a)), [&](Value item) {
     result = binary(Op::add, std::move(result), std::move(item));
-  }
+    return true;
+  });
   return result;
 }
 

@@ -5,6 +5,7 @@
 #include "engine/core/promotion.hpp"
 #include "engine/language/functions/reducing.hpp"
 #include "engine/language/library.hpp"
+#include "engine/language/values/out.hpp"
 
 namespace frit::language {
 namespace {

@@ -3,8 +3,8 @@
 #include <frit/elementwise.hpp>
 #include <frit/statistics.hpp>
 
-#include "engine/language/functions/reducing.hpp"
 #include "engine/language/library.hpp"
+#include "engine/language/values/out.hpp"
 #include "ir/error.hpp"
 
 namespace frit::language {
@@ -33,10 +33,8 @@ Tensor entropy_in_base(Tensor pk, std::optional<Tensor> qk, std::optional<double
 }
 
 MomentOptions moment_options(bool bias, const std::string& nan_policy, bool keep) {
-  if (nan_policy != "propagate" && nan_policy != "omit") {
-    fail("frit has no nan_policy '{}'; it has 'propagate' and 'omit'", nan_policy);
-  }
-  return {keep, bias, nan_policy == "omit"};
+  return {keep, bias,
+          chosen<bool>("nan_policy", nan_policy, {{"propagate", false}, {"omit", true}})};
 }
 
 Tensor covariance(Tensor m, std::optional<Tensor> y, bool rowvar, bool bias,

@@ -81,7 +81,7 @@ void add_strings(Library& library) {
       {"set_printoptions",
        "precision=None, threshold=None, edgeitems=None, linewidth=None, suppress=None",
        "changes how arrays are printed from now on", set_print_options},
-      {"str.format", "text, *values, **named", "the text with a value in each pair of braces",
+      {"str.format", "text, /, *values, **named", "the text with a value in each pair of braces",
        [](Text text, const Values& values, const Value& named) {
          return fill_braces(text, values, *named.get<Dict>());
        }},

@@ -10,7 +10,7 @@
 #include "engine/language/values/tensors_in.hpp"
 #include "ir/error.hpp"
 
-// Files, evaluation and timing.
+// Evaluation and timing.
 namespace frit::language {
 namespace {
 

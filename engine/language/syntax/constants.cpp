@@ -12,12 +12,8 @@ namespace {
 
 using namespace syntax;
 
-/// Null unless it comes to a constant.
-const Value* folded(Expression& expression) {
-  fold_constants(expression);
-  const auto* constant = std::get_if<Constant>(&expression.node);
-  return constant != nullptr ? &constant->value : nullptr;
-}
+/// Makes it a constant if it comes to one, and gives that; otherwise null.
+const Value* folded(Expression& expression);
 
 std::optional<Value> constant_value(Unary& node) {
   const Value* operand = folded(*node.operand);
@@ -59,12 +55,27 @@ std::optional<Value> constant_value(Node& /*node*/) {
   return std::nullopt;
 }
 
-}  // namespace
-
-void fold_constants(Expression& expression) {
+const Value* folded(Expression& expression) {
   if (std::optional<Value> value =
           std::visit([](auto& node) { return constant_value(node); }, expression.node)) {
     expression.node = Constant{std::move(*value)};
+  }
+  const auto* constant = std::get_if<Constant>(&expression.node);
+  return constant != nullptr ? &constant->value : nullptr;
+}
+
+}  // namespace
+
+void fold_constant_operands(Expression& expression) {
+  if (auto* subscript = std::get_if<Subscript>(&expression.node)) {
+    folded(*subscript->key);
+  } else if (auto* call = std::get_if<Call>(&expression.node)) {
+    for (Expression& argument : call->positional) {
+      folded(argument);
+    }
+    for (Call::Keyword& keyword : call->keywords) {
+      folded(*keyword.value);
+    }
   }
 }
 

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "engine/language/syntax/parser.hpp"
 #include "engine/language/values/literals.hpp"
@@ -180,11 +181,10 @@ Expression Parser::unary() {
 
 Expression Parser::postfix() {
   const Span start = peek().span;
+  const Chain chain(*this);
   Expression result = atom();
-  if (!at("(") && !at("[") && !at(".")) {
-    return result;
-  }
-  for (Nesting nesting(*this);; nesting.enter()) {
+  while (at("(") || at("[") || at(".")) {
+    chain.add_link();
     if (accept("(")) {
       Call called = call(std::move(result));
       result = {since(start), std::move(called)};
@@ -193,13 +193,13 @@ Expression Parser::postfix() {
                           child(comma_separated(index(), &Parser::index))};
       expect("]");
       result = {since(start), std::move(subscript)};
-    } else if (accept(".")) {
+    } else {
+      expect(".");
       Attribute attribute{child(std::move(result)), identifier()};
       result = {since(start), std::move(attribute)};
-    } else {
-      return result;
     }
   }
+  return result;
 }
 
 Call Parser::call(Expression callee) {
@@ -328,7 +328,9 @@ Expression Parser::braced(Span opener) {
 Expression Parser::comprehension(Expression element, bool is_generator) {
   const Span start = element.span;
   Comprehension result{is_generator, child(std::move(element))};
-  for (Nesting nesting(*this); at("for") || at("if"); nesting.enter()) {
+  while (at("for") || at("if")) {
+    const Nesting nesting(*this);
+    reach(deepest_ + 1);  // each clause is a link of the chain that the brackets are in
     Comprehension::Clause& clause = result.clauses.emplace_back();
     if (advance().text == "for") {
       clause.target = child(target_list());
@@ -342,6 +344,7 @@ Expression Parser::comprehension(Expression element, bool is_generator) {
 std::shared_ptr<Definition> Parser::parameters(std::string function, bool allow_annotations) {
   auto definition = std::make_shared<Definition>(source_, Signature{std::move(function)});
   Signature& signature = definition->signature;
+  std::unordered_set<std::string> names;
   bool after_star = false;
   bool needs_default = false;
   while (!signature.takes_any_keyword &&
@@ -354,7 +357,7 @@ std::shared_ptr<Definition> Parser::parameters(std::string function, bool allow_
     }
     const Span span = peek().span;
     std::string name = identifier();
-    if (std::ranges::count(signature.parameters, name) > 0) {
+    if (!names.insert(name).second) {
       refuse(span, fmt::format("there are two parameters named '{}'", name));
     }
     if (allow_annotations && accept(":")) {
@@ -369,6 +372,11 @@ std::shared_ptr<Definition> Parser::parameters(std::string function, bool allow_
     signature.positional += after_star ? 0 : 1;
     signature.is_variadic = signature.is_variadic || (is_starred && !signature.takes_any_keyword);
     definition->defaults.push_back(std::move(fallback));
+    if (at(",") && peek(1).text == "/" && !after_star && signature.positional_only == 0) {
+      expect(",");
+      expect("/");
+      signature.positional_only = signature.positional;
+    }
     if (!accept(",")) {
       break;
     }

@@ -64,6 +64,7 @@ Expression Parser::embedded_expression(std::string_view code) {
   if (!inner.at(TokenKind::end)) {
     inner.refuse_token("'}'");
   }
+  reach(inner.deepest_);
   return result;
 }
 

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "engine/language/values/limits.hpp"
+#include "runtime/host.hpp"
 
 namespace frit::language {
 namespace {
@@ -68,11 +69,18 @@ syntax::Expression Parser::lone_expression(const std::shared_ptr<const Source>& 
   return result;
 }
 
-void Parser::Nesting::enter() {
-  if (++parser_.nesting_ > max_nesting) {
-    parser_.refuse(parser_.peek().span,
-                   fmt::format("the program is nested more than {} deep", max_nesting));
+Parser::Nesting::Nesting(Parser& parser) : parser_(parser) {
+  parser.reach(++parser.nesting_);
+}
+
+void Parser::reach(int level) {
+  if (level > max_nesting) {
+    refuse(peek().span, fmt::format("the program is nested more than {} deep", max_nesting));
   }
+  if (runtime::stack_bytes_left() < least_stack_bytes) {
+    refuse(peek().span, "the program is nested too deep for this thread's stack");
+  }
+  deepest_ = std::max(deepest_, level);
 }
 
 const Token& Parser::peek(std::size_t ahead) const {

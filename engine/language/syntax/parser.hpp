@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "engine/language/syntax/lexer.hpp"
@@ -28,21 +30,37 @@ private:
   using Expression = syntax::Expression;
   using Rule = Expression (Parser::*)();
 
-  /// Counts the levels entered through it towards the limit on nesting, until it is destroyed.
+  /// One level towards the limit on nesting, for as long as it lives.
   class Nesting {
   public:
-    explicit Nesting(Parser& parser) : parser_(parser), outer_(parser.nesting_) { enter(); }
+    explicit Nesting(Parser& parser);
     Nesting(const Nesting&) = delete;
-    ~Nesting() { parser_.nesting_ = outer_; }
-    void enter();
+    ~Nesting() { --parser_.nesting_; }
 
   private:
     Parser& parser_;
-    int outer_;
+  };
+
+  /// Counts the links of a chain such as `x.a().b()`. Each puts all that came before it a level
+  /// deeper in the tree, however deep that already went.
+  class Chain {
+  public:
+    explicit Chain(Parser& parser)
+        : parser_(parser), outer_deepest_(std::exchange(parser.deepest_, parser.nesting_)) {}
+    Chain(const Chain&) = delete;
+    ~Chain() { parser_.deepest_ = std::max(parser_.deepest_, outer_deepest_); }
+
+    void add_link() const { parser_.reach(parser_.deepest_ + 1); }
+
+  private:
+    Parser& parser_;
+    int outer_deepest_;
   };
 
   Parser(std::shared_ptr<const Source> source, std::vector<Token> tokens);
 
+  /// Refuses a level that is too deep.
+  void reach(int level);
   const Token& peek(std::size_t ahead = 0) const;
   const Token& advance();
   bool at(std::string_view text) const { return peek().text == text; }
@@ -106,6 +124,7 @@ private:
   std::vector<Token> tokens_;
   std::size_t next_ = 0;
   int nesting_ = 0;
+  int deepest_ = 0;  // the lowest level of the innermost chain so far
   bool in_function_ = false;
   bool in_loop_ = false;
 };

@@ -5,6 +5,7 @@
 #include <optional>
 #include <unordered_map>
 
+#include "engine/language/syntax/children.hpp"
 #include "engine/language/syntax/constants.hpp"
 
 namespace frit::language {
@@ -86,7 +87,10 @@ private:
     const auto refuse = [&](std::string_view cause) {
       throw ProgramError(*definition_.source, span, fmt::format("'{}' {}", name, cause));
     };
-    if (variables_.contains(name)) {
+    if (const auto known = variables_.find(name); known != variables_.end()) {
+      if (node.is_global && !known->second) {
+        return;
+      }
       refuse("is assigned or declared before this declaration");
     }
     if (node.is_global) {
@@ -142,19 +146,17 @@ private:
     targets_.resize(outer_count);
   }
 
-  void visit(Subscript& node) {
-    fold_constants(*node.key);
-    visit_all(node.container, node.key);
-  }
-
-  void visit(Call& node) {
-    for (Expression& argument : node.positional) {
-      fold_constants(argument);
+  void visit(Expression& expression) {
+    if (auto* name = std::get_if<Name>(&expression.node)) {
+      visit(*name);
+    } else if (auto* function = std::get_if<Function>(&expression.node)) {
+      visit(*function);
+    } else if (auto* comprehension = std::get_if<Comprehension>(&expression.node)) {
+      visit(*comprehension);
+    } else {
+      fold_constant_operands(expression);
+      for_each_child(expression, [&](Expression& child) { visit(child); });
     }
-    for (Call::Keyword& keyword : node.keywords) {
-      fold_constants(*keyword.value);
-    }
-    visit_all(node.callee, node.positional, node.keywords);
   }
 
   // The rest only lead to their children.
@@ -173,29 +175,9 @@ private:
       visit(*child);
     }
   }
-  void visit(Expression& expression) {
-    std::visit([&](auto& node) { visit(node); }, expression.node);
-  }
   void visit(Statement& statement) {
     std::visit([&](auto& node) { visit(node); }, statement.node);
   }
-  void visit(Constant& /*node*/) {}
-  void visit(Unary& node) { visit(node.operand); }
-  void visit(Not& node) { visit(node.operand); }
-  void visit(Arithmetic& node) { visit_all(node.first, node.steps); }
-  void visit(Arithmetic::Step& step) { visit(step.operand); }
-  void visit(Comparison& node) { visit_all(node.first, node.links); }
-  void visit(Comparison::Link& link) { visit(link.operand); }
-  void visit(ShortCircuit& node) { visit(node.operands); }
-  void visit(Conditional& node) { visit_all(node.condition, node.if_true, node.if_false); }
-  void visit(Display& node) { visit(node.items); }
-  void visit(Mapping& node) { visit(node.pairs); }
-  void visit(Formatted& node) { visit(node.parts); }
-  void visit(Formatted::Part& part) { visit_all(part.value, part.spec); }
-  void visit(Starred& node) { visit(node.operand); }
-  void visit(Bounds& node) { visit_all(node.start, node.stop, node.step); }
-  void visit(Attribute& node) { visit(node.object); }
-  void visit(Call::Keyword& keyword) { visit(keyword.value); }
   void visit(Assign& node) { visit_all(node.targets, node.value); }
   void visit(Update& node) { visit_all(node.target, node.value); }
   void visit(Delete& node) { visit(node.target); }

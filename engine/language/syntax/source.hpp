@@ -4,7 +4,6 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 namespace frit::language {
 
@@ -38,13 +37,5 @@ struct ProgramError {
   int callers = 0;
   bool needs_more_text = false;  ///< the text ended inside a bracket or a string
 };
-
-/// Whether the byte is the second or a later one of a UTF-8 character.
-inline bool is_continuation_byte(char byte) {
-  return (byte & 0xc0) == 0x80;
-}
-
-/// "; did you mean x?" for the candidate nearest to `word`, or nothing if none is near.
-std::string suggestion(std::string_view word, const std::vector<std::string_view>& candidates);
 
 }  // namespace frit::language

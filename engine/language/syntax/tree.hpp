@@ -10,7 +10,7 @@
 #include <frit/op.hpp>
 
 #include "engine/language/syntax/source.hpp"
-#include "engine/language/values/signature.hpp"
+#include "engine/language/values/function.hpp"
 #include "engine/language/values/value.hpp"
 
 // The syntax tree. Chains such as `a + b + c` and `elif` are lists and not nests, so that only
@@ -237,13 +237,3 @@ struct Definition {
 };
 
 }  // namespace frit::language::syntax
-
-namespace frit::language {
-
-struct Closure {
-  std::shared_ptr<const syntax::Definition> definition;
-  Contents defaults;
-  Contents captured;  ///< a `SharedVariable` for each of the definition's captures
-};
-
-}  // namespace frit::language

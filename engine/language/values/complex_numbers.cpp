@@ -94,4 +94,17 @@ Value item_of(const Tensor& x) {
   return Complex{number.real(), number.imag()};
 }
 
+Value as_python_number(Value value) {
+  const Tensor* tensor = value.get<Tensor>();
+  return tensor != nullptr && tensor->ndim() == 0 ? item_of(*tensor) : std::move(value);
+}
+
+Value value_of_operand(Operand operand) {
+  Tensor* tensor = operand.tensor();
+  if (tensor == nullptr) {
+    return number_of(operand.number());
+  }
+  return operand.is_weak() ? item_of(*tensor) : std::move(*tensor);
+}
+
 }  // namespace frit::language

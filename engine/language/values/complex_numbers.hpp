@@ -17,5 +17,9 @@ Complex complex_binary(Op op, Complex a, Complex b);
 
 /// The only element of a tensor, as a Python number.
 Value item_of(const Tensor& x);
+/// A 0-d tensor as a Python number, real or complex, and anything else as it is.
+Value as_python_number(Value value);
+/// A tensor, or the Python number that a weak operand stands for.
+Value value_of_operand(Operand operand);
 
 }  // namespace frit::language

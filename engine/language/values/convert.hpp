@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include <frit/op.hpp>
 #include <frit/views.hpp>
 
 #include "engine/language/values/value.hpp"
@@ -75,15 +74,13 @@ Operand to_operand_for(DType dtype, Value value);
 /// NumPy's `asarray`.
 Tensor to_array(Value value, std::optional<DType> dtype);
 
-/// Applies an elementwise function, taking the values.
-Value apply_to_values(Op op, std::span<Value> values);
-Value apply_to_values(Op op, Value& a, Value& b);
-
 [[noreturn]] void refuse_word(std::string_view parameter, const std::string& word,
                               std::span<const std::string_view> known);
 
 Value list_of_tensors(std::vector<Tensor> tensors);
 Value tuple_of_tensors(std::vector<Tensor> tensors);
+/// A lone tensor as it is, and any other number of them as a tuple.
+Value one_or_tuple(std::vector<Tensor> tensors);
 
 /// The value that goes with a word, such as that of `mode="edge"`. `parameter` is for the error.
 template <class T>

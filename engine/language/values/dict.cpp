@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "engine/language/syntax/source.hpp"
 #include "engine/language/values/convert.hpp"
 #include "engine/language/values/numbers.hpp"
+#include "engine/language/values/suggestion.hpp"
 #include "engine/language/values/text.hpp"
 #include "ir/error.hpp"
 

@@ -5,12 +5,11 @@
 #include <cmath>
 
 #include "engine/io/number_text.hpp"
-#include "engine/language/syntax/source.hpp"
-#include "engine/language/values/convert.hpp"
-#include "engine/language/values/iteration.hpp"
+#include "engine/language/values/complex_numbers.hpp"
 #include "engine/language/values/literals.hpp"
 #include "engine/language/values/numbers.hpp"
 #include "engine/language/values/text.hpp"
+#include "engine/language/values/utf8.hpp"
 #include "ir/error.hpp"
 
 namespace frit::language {
@@ -28,8 +27,7 @@ FormatSpec parse_spec(std::string_view whole) {
   constexpr std::string_view alignments = "<>=^";
   FormatSpec spec;
   std::string_view text = whole;
-  const std::size_t first_size =
-      std::find_if_not(text.begin() + 1, text.end(), is_continuation_byte) - text.begin();
+  const std::size_t first_size = first_character(text).size();
   const bool has_fill = first_size < text.size() && is_one_of(text[first_size], alignments);
   if (has_fill) {
     spec.fill = text.substr(0, first_size);
@@ -62,7 +60,8 @@ std::string_view fill_of(const FormatSpec& spec) {
 /// With the alignment '=', the padding goes between the sign and the rest.
 std::string padded(const std::string& sign, const std::string& rest, const FormatSpec& spec,
                    char align) {
-  const std::int64_t room = std::max<std::int64_t>(0, spec.width - *length(sign + rest));
+  const std::int64_t room = std::max<std::int64_t>(
+      0, spec.width - static_cast<std::int64_t>(count_characters(sign + rest)));
   const auto padding = [&](std::int64_t count) {
     std::string text;
     while (count-- > 0) {
@@ -174,6 +173,9 @@ std::string integer_text(Integer number, const FormatSpec& spec) {
     return laid_out("", character_with_code(number), 0, 0, spec);
   }
   const bool is_decimal = !is_one_of(spec.type, "boxX");
+  if (!is_decimal && spec.grouping == ',') {
+    fail("the format code '{}' groups digits with _, and not with a comma", spec.type);
+  }
   std::string digits =
       fmt::format(fmt::runtime(std::string{'{', ':', is_decimal ? 'd' : spec.type, '}'}), number);
   digits.erase(0, number < 0 ? 1 : 0);
@@ -220,6 +222,13 @@ std::string string_text(std::string text, const FormatSpec& spec) {
 
 }  // namespace
 
+int checked_count(Integer count) {
+  if (count > largest_count) {
+    fail("a number in a format may be at most {}", largest_count);
+  }
+  return static_cast<int>(count);
+}
+
 std::optional<int> take_count(std::string_view& text) {
   const std::string_view digits = text.substr(0, text.find_first_not_of(decimal_digits));
   if (digits.empty()) {
@@ -227,11 +236,8 @@ std::optional<int> take_count(std::string_view& text) {
   }
   int count = largest_count + 1;
   std::from_chars(digits.begin(), digits.end(), count);
-  if (count > largest_count) {
-    fail("a number in a format may be at most {}", largest_count);
-  }
   text.remove_prefix(digits.size());
-  return count;
+  return checked_count(count);
 }
 
 char take_one_of(std::string_view& text, std::string_view choices) {
@@ -247,7 +253,7 @@ std::string formatted(const Value& value, const FormatSpec& spec) {
       fail("a format spec applies to one number, not to an array of shape {}; try round(x, 2)",
            to_string(tensor->shape()));
     }
-    return formatted(to_number(value), spec);
+    return formatted(item_of(*tensor), spec);
   }
   if (const std::optional<Integer> number = whole_number(value)) {
     return integer_text(*number, spec);
@@ -269,7 +275,7 @@ std::string formatted(const Value& value, std::string_view spec) {
     return formatted(value, parse_spec(spec));
   }
   // NumPy formats its scalars as the Python numbers of the same value.
-  return str(value.is<Tensor>() && is_single_number(value) ? to_number(value) : value);
+  return str(as_python_number(value));
 }
 
 }  // namespace frit::language

@@ -23,6 +23,8 @@ struct FormatSpec {
   char type = 0;
 };
 
+/// Refuses a width or a precision that is too large.
+int checked_count(Integer count);
 /// Takes a width or a precision off the front of the text, if it starts with one.
 std::optional<int> take_count(std::string_view& text);
 /// Takes the first character if it is one of the choices; otherwise gives 0.

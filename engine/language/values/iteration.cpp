@@ -1,12 +1,10 @@
 #include "engine/language/values/iteration.hpp"
 
-#include <algorithm>
-
-#include "engine/language/syntax/source.hpp"
 #include "engine/language/values/convert.hpp"
 #include "engine/language/values/dict.hpp"
 #include "engine/language/values/subscript.hpp"
 #include "engine/language/values/tables.hpp"
+#include "engine/language/values/utf8.hpp"
 
 namespace frit::language {
 
@@ -30,7 +28,7 @@ std::optional<std::int64_t> length(const Value& value) {
     return range->size();
   }
   if (const std::string* text = value.get<std::string>()) {
-    return std::ssize(*text) - std::ranges::count_if(*text, is_continuation_byte);
+    return count_characters(*text);
   }
   if (const Tensor* tensor = value.get<Tensor>(); tensor != nullptr && tensor->ndim() > 0) {
     return tensor->shape(0);
@@ -48,7 +46,15 @@ Iterator iterate(Value iterable) {
     }};
   }
   if (const std::string* text = iterable.get<std::string>()) {
-    return iterate(list_of(characters(*text)));
+    // The iterable owns the text.
+    return {[iterable, rest = std::string_view(*text)]() mutable -> std::optional<Value> {
+      if (rest.empty()) {
+        return std::nullopt;
+      }
+      const std::string_view character = first_character(rest);
+      rest.remove_prefix(character.size());
+      return std::string(character);
+    }};
   }
   if (const Dict* dict = iterable.get<Dict>()) {
     return iterate(list_of(dict->keys()));
@@ -63,16 +69,6 @@ Iterator iterate(Value iterable) {
     return position < length(iterable) ? std::optional(get_item(iterable, position++))
                                        : std::nullopt;
   }};
-}
-
-Values characters(const std::string& text) {
-  Values result;
-  for (auto first = text.begin(); first != text.end();) {
-    const auto last = std::find_if_not(first + 1, text.end(), is_continuation_byte);
-    result.emplace_back(std::string(first, last));
-    first = last;
-  }
-  return result;
 }
 
 }  // namespace frit::language

@@ -26,7 +26,4 @@ void for_each_item(const Iterator& items, const Visit& visit) {
   }
 }
 
-/// Each UTF-8 character as a string.
-Values characters(const std::string& text);
-
 }  // namespace frit::language

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "engine/language/values/complex_numbers.hpp"
 #include "engine/language/values/symbols.hpp"
@@ -188,6 +189,14 @@ std::optional<Integer> whole_number(const Value& value) {
 double real_number(const Value& number) {
   const double* real = number.get<double>();
   return real != nullptr ? *real : static_cast<double>(*whole_number(number));
+}
+
+void round_if_huge(Value& value) {
+  const Integer* number = value.get<Integer>();
+  if (number != nullptr && (*number < std::numeric_limits<std::int64_t>::min() ||
+                            *number > std::numeric_limits<std::uint64_t>::max())) {
+    value = real_number(value);
+  }
 }
 
 Value number_unary(Op op, const Value& x) {

@@ -15,6 +15,8 @@ bool is_number(const Value& value);
 std::optional<Integer> whole_number(const Value& value);
 /// The value of any number.
 double real_number(const Value& number);
+/// Makes a float of an int beyond 64 bits, which has no dtype but may still meet floats.
+void round_if_huge(Value& value);
 
 Value number_unary(Op op, const Value& x);
 Value number_binary(Op op, const Value& a, const Value& b);

@@ -8,12 +8,13 @@
 #include <frit/products.hpp>
 #include <frit/reductions.hpp>
 
-#include "engine/language/library.hpp"
+#include "engine/language/values/apply.hpp"
 #include "engine/language/values/complex_numbers.hpp"
 #include "engine/language/values/convert.hpp"
 #include "engine/language/values/dict.hpp"
 #include "engine/language/values/iteration.hpp"
 #include "engine/language/values/numbers.hpp"
+#include "engine/language/values/out.hpp"
 #include "engine/language/values/quantized.hpp"
 #include "engine/language/values/scalars.hpp"
 #include "engine/language/values/symbols.hpp"

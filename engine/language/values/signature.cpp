@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
-#include "engine/language/syntax/source.hpp"
 #include "engine/language/values/dict.hpp"
+#include "engine/language/values/suggestion.hpp"
 #include "engine/language/values/text.hpp"
 #include "ir/error.hpp"
 
@@ -35,7 +35,8 @@ Values match(const Signature& signature, const Values& defaults, Arguments argum
 
   for (auto& [keyword, value] : arguments.keywords) {
     const std::size_t place = std::ranges::find(parameters, keyword) - parameters.begin();
-    const bool is_unknown = place >= parameters.size() - (others != nullptr ? 1 : 0) ||
+    const bool is_unknown = place < signature.positional_only ||
+                            place >= parameters.size() - (others != nullptr ? 1 : 0) ||
                             (signature.is_variadic && place == signature.positional);
     if (is_unknown && others != nullptr) {
       if (others->find(std::string(keyword)) != nullptr) {
@@ -78,6 +79,7 @@ std::string to_string(const Signature& signature, const Values& defaults) {
     if (!defaults[place].is<Unbound>()) {
       text += "=" + (defaults[place].is<Tensor>() ? "..." : repr(defaults[place]));
     }
+    text += place + 1 == signature.positional_only ? ", /" : "";
   }
   return fmt::format("{}({})", signature.function, text);
 }

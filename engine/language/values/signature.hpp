@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,9 +13,10 @@ namespace frit::language {
 struct Signature {
   std::string function;
   std::vector<std::string> parameters;
-  std::size_t positional = 0;      ///< how many may be given by position
-  bool is_variadic = false;        ///< whether the next one is `*rest`
-  bool takes_any_keyword = false;  ///< whether the last one is `**named`
+  std::size_t positional = 0;       ///< how many may be given by position
+  bool is_variadic = false;         ///< whether the next one is `*rest`
+  bool takes_any_keyword = false;   ///< whether the last one is `**named`
+  std::size_t positional_only = 0;  ///< how many stand before a `/`
 };
 
 struct Arguments {

@@ -9,10 +9,11 @@
 #include "engine/core/axis.hpp"
 #include "engine/language/values/convert.hpp"
 #include "engine/language/values/dict.hpp"
-#include "engine/language/values/iteration.hpp"
+#include "engine/language/values/nested_lists.hpp"
 #include "engine/language/values/numbers.hpp"
 #include "engine/language/values/scalars.hpp"
 #include "engine/language/values/tables.hpp"
+#include "engine/language/values/utf8.hpp"
 #include "ir/error.hpp"
 
 namespace frit::language {
@@ -54,7 +55,7 @@ Index basic_index(const Value& part) {
 
 std::vector<Key> tensor_keys(Value key) {
   std::vector<Key> keys;
-  if (key.type_name() != "tuple") {
+  if (!is_tuple(key)) {
     keys.push_back(tensor_key(std::move(key)));
     return keys;
   }
@@ -125,20 +126,30 @@ Value range_item(const Range& range, const Value& key) {
                .step = to<std::int64_t>(checked_multiply(range.step, positions.step))};
 }
 
-Value string_item(const std::string& text, const Value& key) {
+std::string string_item(std::string_view text, const Value& key) {
+  const auto size = static_cast<std::int64_t>(count_characters(text));
+  const Slice* bounds = key.get<Slice>();
+  const std::int64_t only = bounds == nullptr ? position_in(size, key) : 0;
+  const Range positions = bounds == nullptr ? Range{only, only + 1} : positions_in(size, *bounds);
+
+  std::vector<std::size_t> starts;  // of each character, unless each is one byte
+  if (size != std::ssize(text)) {
+    for (std::size_t at = 0; at < text.size(); at += first_character(text.substr(at)).size()) {
+      starts.push_back(at);
+    }
+  }
   std::string result;
-  for (const Value& character : to<Values>(sequence_item({characters(text)}, key))) {
-    result += *character.get<std::string>();
+  for (std::int64_t next = 0, count = positions.size(); next < count; ++next) {
+    const auto position = static_cast<std::size_t>(positions[next]);
+    result += first_character(text.substr(starts.empty() ? position : starts[position]));
   }
   return result;
 }
 
 // Records stand in for the dicts that the Array API standard returns.
 Value record_item(const Record& record, const std::string& key) {
-  for (const auto& [field, value] : record.fields) {
-    if (field == key) {
-      return value;
-    }
+  if (const Value* field = record.find(key)) {
+    return *field;
   }
   fail("this {} has no entry '{}'", record.type_name, key);
 }
@@ -225,8 +236,8 @@ void set_item(const Value& container, Value key, Value value) {
     if (tensor->is_scalar()) {
       fail("a scalar cannot be assigned into; array(x) makes a copy that can");
     }
-    Operand source = value.is<Sequence>() ? to_array(std::move(value), tensor->dtype())
-                                          : to_operand_for(tensor->dtype(), std::move(value));
+    Operand source = is_list_like(value) ? to_array(std::move(value), tensor->dtype())
+                                         : to_operand_for(tensor->dtype(), std::move(value));
     if (is_selection(container, key)) {
       selection_of(*tensor, std::move(key)) = std::move(source);
     } else {
@@ -259,10 +270,6 @@ bool is_selection(const Value& container, const Value& key) {
 
 Selection selection_of(Tensor tensor, Value key) {
   return {std::move(tensor), tensor_keys(std::move(key))};
-}
-
-bool is_view_into(const Value& item, const Value& container) {
-  return container.is<Tensor>() && !item.is<Scalar>() && !item.get<Tensor>()->is_scalar();
 }
 
 }  // namespace frit::language

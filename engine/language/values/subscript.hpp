@@ -21,8 +21,4 @@ void set_item(const Value& container, Value key, Value value);
 bool is_selection(const Value& container, const Value& key);
 Selection selection_of(Tensor tensor, Value key);
 
-/// Whether `item`, which `get_item` gave for what is no selection, is the container's own memory,
-/// so that updating it in place leaves nothing to store.
-bool is_view_into(const Value& item, const Value& container);
-
 }  // namespace frit::language

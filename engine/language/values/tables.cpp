@@ -112,7 +112,7 @@ Value table_item(const Table& table, Value key) {
   if (const std::optional names = strings_in(key)) {
     return share(table.columns(*names));
   }
-  if (table.is_archive() || key.type_name() == "tuple") {
+  if (table.is_archive() || is_tuple(key)) {
     return get_item(table.to_tensor(), std::move(key));
   }
   if (!is_single_number(key)) {

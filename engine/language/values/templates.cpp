@@ -114,8 +114,7 @@ private:
 class PercentFiller {
 public:
   explicit PercentFiller(const Value& values)
-      : given_(values),
-        items_(values.type_name() == "tuple" ? to<Values>(values) : Values{values}) {}
+      : given_(values), items_(is_tuple(values) ? to<Values>(values) : Values{values}) {}
 
   std::string fill(std::string_view text) {
     std::string result;
@@ -139,13 +138,13 @@ private:
     return items_[next_++];
   }
 
-  std::optional<int> take_number(std::string_view& text) {
+  /// A star stands for the next value, which may be negative.
+  int take_number(std::string_view& text) {
     if (take_one_of(text, "*") == 0) {
-      return take_count(text);
+      return take_count(text).value_or(0);
     }
-    const std::string digits = std::to_string(to<int>(next_value()));
-    std::string_view given = digits;
-    return take_count(given);
+    const auto given = to<Integer>(next_value());
+    return given < 0 ? -checked_count(-given) : checked_count(given);
   }
 
   FormatSpec take_spec(std::string_view& text) {
@@ -156,10 +155,12 @@ private:
       spec.is_alternate = spec.is_alternate || flag == '#';
       spec.pads_with_zeros = spec.pads_with_zeros || flag == '0';
     }
+    const int width = take_number(text);
+    spec.width = std::abs(width);
+    spec.align = width < 0 ? '<' : spec.align;
     spec.pads_with_zeros = spec.pads_with_zeros && spec.align == 0;
-    spec.width = take_number(text).value_or(0);
     if (take_one_of(text, ".") != 0) {
-      spec.precision = take_number(text).value_or(0);
+      spec.precision = std::max(take_number(text), 0);
     }
     take_one_of(text, "hlL");
     spec.type = take_one_of(text, "diuoxXeEfFgGcrs");

@@ -8,6 +8,7 @@ namespace {
 
 void collect_tensors(Value value, std::vector<Tensor>& tensors, int nesting) {
   if (value.is<Tensor>()) {
+    check_length(std::ssize(tensors) + 1);
     tensors.push_back(std::move(value).take<Tensor>());
   } else if (value.is<Sequence>()) {
     for (Value& item : to<Values>(std::move(value))) {

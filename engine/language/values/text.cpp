@@ -6,9 +6,8 @@
 
 #include "engine/io/number_text.hpp"
 #include "engine/io/print.hpp"
-#include "engine/language/library.hpp"
-#include "engine/language/syntax/tree.hpp"
 #include "engine/language/values/dict.hpp"
+#include "engine/language/values/function.hpp"
 
 namespace frit::language {
 namespace {
@@ -118,7 +117,7 @@ std::string nested_repr(const Value& value, int nesting) {
     return fmt::format("<function {}>", function->signature.function);
   }
   if (const Closure* closure = value.get<Closure>()) {
-    return fmt::format("<function {}>", closure->definition->signature.function);
+    return fmt::format("<function {}>", closure->signature.function);
   }
   if (const Module* module = value.get<Module>()) {
     return fmt::format("<module '{}'>", module->name);

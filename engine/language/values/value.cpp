@@ -6,6 +6,7 @@
 
 #include <frit/creation.hpp>
 #include <frit/table.hpp>
+#include <frit/watch.hpp>
 
 #include "engine/language/values/limits.hpp"
 #include "ir/error.hpp"
@@ -99,8 +100,18 @@ Contents::~Contents() {
   waiting = nullptr;
 }
 
-Value sequence_of(Values items, bool is_tuple) {
-  return share(Sequence{std::move(items), is_tuple});
+const Value* Record::find(std::string_view name) const {
+  const auto found = std::ranges::find(fields, name, &std::pair<std::string, Value>::first);
+  return found != fields.end() ? &found->second : nullptr;
+}
+
+bool is_tuple(const Value& value) {
+  const Sequence* sequence = value.get<Sequence>();
+  return sequence != nullptr && sequence->is_tuple;
+}
+
+Value sequence_of(Values items, bool as_tuple) {
+  return share(Sequence{std::move(items), as_tuple});
 }
 
 Value list_of(Values items) {
@@ -136,6 +147,7 @@ void check_length(Integer length) {
 }
 
 int deeper(int nesting) {
+  Watch::check();
   if (nesting >= max_nesting) {
     fail("values are nested more than {} deep", max_nesting);
   }

@@ -173,6 +173,9 @@ struct Record {
   std::string type_name;
   std::vector<std::pair<std::string, Value>> fields;
   bool is_tuple = false;  ///< whether the fields can also be indexed and unpacked
+
+  /// Null if there is no such field.
+  const Value* find(std::string_view name) const;
 };
 
 /// A library function with its first argument given: `x.sum`.
@@ -191,7 +194,9 @@ Value share(T held) {
   return runtime::share_block<T>(std::move(held));
 }
 
-Value sequence_of(Values items, bool is_tuple);
+bool is_tuple(const Value& value);
+
+Value sequence_of(Values items, bool as_tuple);
 Value list_of(Values items);
 Value tuple_of(Values items);
 Value tuple_of(const Dims& dims);
@@ -202,7 +207,8 @@ Value number_of(Scalar number);
 
 /// Refuses a list, tuple or string that would be too long.
 void check_length(Integer length);
-/// One level further into nested values, which is refused beyond the limit.
+/// One level further into nested values, which is refused beyond the limit. A walk can be
+/// interrupted here, since lists that share their items may make it endless.
 int deeper(int nesting);
 
 }  // namespace frit::language
