@@ -93,11 +93,13 @@ private:
     }
     // What stays put as the outermost loop runs is in cache already, and so is a sliding window.
     const VariableId outermost = schedule_.loops[loops[0]].variable;
-    return (vector == loops.back() || stride(location, loops.back()) > widest_shuffled_stride) &&
-           std::ranges::any_of(loops, [&](int loop) {
-             return stride(location, loop) != 0 &&
-                    (loop == loops[0] || schedule_.loops[loop].within == outermost);
-           });
+    const std::int64_t row = variable(*vector).extent * stride(location, *vector);
+    const bool slides = vector != loops.back() &&
+                        stride(location, loops.back()) < std::min(row, widest_shuffled_stride + 1);
+    return !slides && std::ranges::any_of(loops, [&](int loop) {
+      return stride(location, loop) != 0 &&
+             (loop == loops[0] || schedule_.loops[loop].within == outermost);
+    });
   }
 
   void find_sites(const std::vector<Step>& steps, std::vector<int> loops) {
