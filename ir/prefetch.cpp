@@ -147,8 +147,9 @@ private:
     return locations;
   }
 
-  /// In a strip of columns, the next strip is fetched. If the strip is just a block of short rows,
-  /// or so long that the next would leave the cache unused, its own rows are.
+  /// In a strip of columns, the next strip is fetched, or a later one if they are narrow. If the
+  /// strip is just a block of short rows, or so long that the next would leave the cache unused,
+  /// its own rows are.
   std::int64_t bytes_ahead_in_strip(const Site& site) const {
     const int rows = site.loops.back();
     const std::int64_t block = stride_bytes(site.location, rows) * block_steps;
@@ -158,7 +159,8 @@ private:
                       is_block ? block : stride_bytes(site.location, rows) * strip_rows_ahead);
     }
     const int columns = vector_loop(site.loops).value_or(rows);
-    return width(columns) * stride_bytes(site.location, columns);
+    return round_up(lead_ / (2 * block_steps),
+                    width(columns) * stride_bytes(site.location, columns));
   }
 
   /// `shared` of the site's loops go around every pass over its buffer, and it is one of so many
