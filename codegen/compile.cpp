@@ -8,6 +8,7 @@
 #include "codegen/emit.hpp"
 #include "codegen/jit.hpp"
 #include "ir/error.hpp"
+#include "ir/verify.hpp"
 
 namespace frit::codegen {
 namespace {
@@ -21,6 +22,7 @@ std::unique_ptr<llvm::Module> emit_module(std::span<const ir::Nest* const> nests
                                           llvm::LLVMContext& context, const Target& target) {
   std::unique_ptr<llvm::Module> module = make_module(context, target);
   for (std::size_t position = 0; position < nests.size(); ++position) {
+    ir::verify(*nests[position]);
     emit_nest(*nests[position], function_name(position), *module, target);
   }
   std::string problems;

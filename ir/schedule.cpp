@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 namespace frit::ir {
 namespace {
@@ -38,8 +39,14 @@ public:
   }
 
 private:
-  /// Passes by the number of earlier passes that they wait for, and by what they count through.
-  using Passes = std::map<std::pair<int, VariableId>, Pass>;
+  struct PassKey {
+    int phase = 0;  // the number of earlier passes that it waits for
+    VariableId counted = 0;
+    bool is_shared = true;  // by all that counts through the variable, in blocks if any of it does
+
+    auto operator<=>(const PassKey&) const = default;
+  };
+  using Passes = std::map<PassKey, Pass>;
 
   bool is_bound(ExpressionId id, const VariableSet& bound) const {
     return (flow_.uses[id] & ~bound).none();
@@ -97,6 +104,22 @@ private:
     return pass.duties;
   }
 
+  /// A fold over all of a variable's range cannot follow its siblings into their blocks.
+  void set_whole_folds_apart(Passes& passes) const {
+    for (auto& [key, pass] : passes) {
+      if (pass.variable == key.counted) {
+        continue;
+      }
+      for (const int fold : std::exchange(pass.duties.folds, {})) {
+        Pass& own = flow_.folds[fold].variable == pass.variable
+                        ? pass
+                        : passes.try_emplace({key.phase, key.counted, false}, Pass{key.counted})
+                              .first->second;
+        own.duties.folds.push_back(fold);
+      }
+    }
+  }
+
   std::optional<VariableId> bound_block(VariableId variable, const VariableSet& bound) const {
     const std::optional<VariableId> block = flow_.variables[variable].block;
     return block && bound[*block] ? block : std::nullopt;
@@ -115,7 +138,7 @@ private:
   void share_rows(Passes& passes, const VariableSet& bound, const std::vector<int>& costs) {
     std::map<ExpressionId, Duties*> computed_by;
     for (auto& [key, pass] : passes) {
-      const VariableId variable = key.second;
+      const VariableId variable = key.counted;
       const std::optional<VariableId> block = bound_block(variable, bound);
       if (!block && flow_.variables[variable].extent > longest_scratch_row) {
         continue;
@@ -212,6 +235,7 @@ private:
             {Step::Kind::store, flow_.stores[store].value, flow_.stores[store].location});
       }
     }
+    set_whole_folds_apart(passes);
     for (auto& [key, pass] : passes) {
       pass.duties.spills = duties.spills;
       pass.duties.reloads = duties.reloads;
@@ -226,7 +250,7 @@ private:
         add_computation(id, duties, steps);
       }
       computed_in_phase.erase(phase);
-      for (; pass != passes.end() && pass->first.first == phase; ++pass) {
+      for (; pass != passes.end() && pass->first.phase == phase; ++pass) {
         steps.push_back({.kind = Step::Kind::loop, .target = add_loop(pass->second, bound)});
       }
     }

@@ -138,7 +138,37 @@ private:
   const Node& node_;
 };
 
+/// `folds` are those of the loop around the steps.
+void verify_scope(const Nest& nest, const std::vector<Step>& steps, const std::vector<int>& folds,
+                  std::vector<bool> is_ready) {
+  const auto require = [&](const std::vector<ExpressionId>& ids) {
+    if (!std::ranges::all_of(ids, [&](ExpressionId id) { return is_ready[id]; })) {
+      fail("internal error: a loop nest uses a value before it is computed");
+    }
+  };
+  for (const Step& step : steps) {
+    const Expression& expression = nest.expressions[step.expression];
+    if (step.kind == Step::Kind::loop) {
+      verify_scope(nest, nest.loops[step.target].body, nest.loops[step.target].folds, is_ready);
+    } else if (step.kind == Step::Kind::store || step.kind == Step::Kind::spill) {
+      require({step.expression});
+    } else {
+      if (step.kind == Step::Kind::compute && expression.kind != Expression::Kind::accumulator) {
+        require(expression.operands);
+      }
+      is_ready[step.expression] = true;
+    }
+  }
+  for (const int fold : folds) {
+    require(nest.folds[fold].values);
+  }
+}
+
 }  // namespace
+
+void verify(const Nest& nest) {
+  verify_scope(nest, nest.body, {}, std::vector<bool>(nest.expressions.size()));
+}
 
 void verify(const Graph& graph) {
   for (NodeId id = 0; id < graph.size(); ++id) {

@@ -67,6 +67,14 @@ TEST_CASE("min, max and mean of one array are one pass") {
   }
 }
 
+TEST_CASE("a reduction over rows with gaps may stand beside one over as many elements") {
+  for (const std::int64_t rows : {15, 20, 300}) {
+    const Tensor block = uniform({rows, 200})(all, slice(_, 100));
+    checked_cost({sum(block) + sum(uniform({rows}))});
+    checked_cost({max(block), var(uniform({rows}))});
+  }
+}
+
 TEST_CASE("several outputs share a pass") {
   const Tensor x = uniform({100, 300});
   const Tensor e = exp(x);

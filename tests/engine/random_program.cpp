@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
+#include <ranges>
 
 #include "engine/core/build.hpp"
 #include "engine/core/primitives.hpp"
@@ -63,17 +65,18 @@ Tensor last_in_order(Tensor x) {
 
 RandomProgram::RandomProgram(unsigned seed) : generator_(seed) {
   values_.push_back(random_input(random_shape()));
-  for (int steps = 1 + below(7); steps > 0; --steps) {
+  for (int steps = 1 + below(12); steps > 0; --steps) {
     const Tensor x = pick();
+    using Self = RandomProgram;
     constexpr std::array steps_by_weight{
-        &RandomProgram::random_map,       &RandomProgram::random_map,
-        &RandomProgram::random_map,       &RandomProgram::random_map,
-        &RandomProgram::random_view,      &RandomProgram::random_view,
-        &RandomProgram::random_reduction, &RandomProgram::random_reduction,
-        &RandomProgram::random_reduction, &RandomProgram::random_join,
-        &RandomProgram::random_join,      &RandomProgram::random_gather,
-        &RandomProgram::random_scan,      &RandomProgram::random_stencil,
-        &RandomProgram::random_stencil};
+        &Self::random_map,       &Self::random_map,       &Self::random_map,
+        &Self::random_map,       &Self::random_view,      &Self::random_view,
+        &Self::random_reduction, &Self::random_reduction, &Self::random_reduction,
+        &Self::random_reduction, &Self::random_join,      &Self::random_join,
+        &Self::random_gather,    &Self::random_scan,      &Self::random_scan,
+        &Self::random_stencil,   &Self::random_stencil,   &Self::random_windows,
+        &Self::random_relative,  &Self::random_relative,  &Self::random_meeting,
+        &Self::random_meeting,   &Self::random_meeting};
     values_.push_back((this->*steps_by_weight[below(steps_by_weight.size())])(x));
   }
 }
@@ -84,7 +87,7 @@ int RandomProgram::below(std::int64_t bound) {
 
 std::vector<Tensor> RandomProgram::outputs() {
   std::vector<Tensor> chosen{values_.back()};
-  for (int more = below(3); more > 0; --more) {
+  for (int more = below(4); more > 0; --more) {
     chosen.push_back(values_[below(std::ssize(values_))]);
   }
   values_.clear();
@@ -165,7 +168,10 @@ Tensor RandomProgram::partner_for(const Tensor& x) {
 }
 
 Tensor RandomProgram::random_map(const Tensor& x) {
-  const Tensor y = partner_for(x);
+  return combined(x, partner_for(x));
+}
+
+Tensor RandomProgram::combined(const Tensor& x, const Tensor& y) {
   const bool both_bool = x.dtype() == bool_ && y.dtype() == bool_;
   switch (below(11)) {
     case 0: return tamed(x + y);
@@ -180,6 +186,66 @@ Tensor RandomProgram::random_map(const Tensor& x) {
     case 9: return tamed(x / (abs(y) + 0.5));
     default: return below(4) == 0 ? materialize(x) : tamed(minimum(x, 4) + y);
   }
+}
+
+Tensor RandomProgram::random_relative(const Tensor& /*x*/) {
+  Shape shape;
+  for (int tries = 1 + below(3); tries > 0; --tries) {
+    const Shape& known = values_[below(std::ssize(values_))].shape();
+    const std::int64_t extent = known.empty() ? 2 : known[below(known.size())];
+    if (shape.product() * extent <= most_elements) {
+      shape.push_back(extent);
+    }
+  }
+  const Tensor input = random_input(shape);
+  return below(2) == 0 ? input : random_reduction(input);
+}
+
+Tensor RandomProgram::random_meeting(const Tensor& x) {
+  Tensor y = values_[below(std::ssize(values_))];
+  // Each axis of `y` goes to one of `x` with its extent, or in front of them all, or is reduced.
+  Shape shape = Shape::filled(x.ndim(), 1);
+  std::map<int, int> axes_by_place;
+  Shape in_front;
+  Dims reduced;
+  for (int axis = 0; axis < y.ndim(); ++axis) {
+    int place = 0;
+    while (place < x.ndim() &&
+           (x.shape(place) != y.shape(axis) || axes_by_place.contains(place) || below(4) == 0)) {
+      ++place;
+    }
+    if (place < x.ndim()) {
+      shape[place] = y.shape(axis);
+    } else if (in_front.empty() && x.ndim() < 4 && x.size() * y.shape(axis) <= most_elements) {
+      in_front.push_back(y.shape(axis));
+      place = -1;
+    } else {
+      reduced.push_back(axis);
+      place = x.ndim() + axis;
+    }
+    axes_by_place[place] = axis;
+  }
+  y = below(2) == 0 ? max(y, reduced, keepdims) : wrapped(sum(y, reduced, keepdims));
+  Dims order;
+  std::ranges::copy(std::views::values(axes_by_place), std::back_inserter(order));
+  std::ranges::copy(shape, std::back_inserter(in_front));
+  return combined(x, reshape(transpose(y, order), in_front));
+}
+
+Tensor RandomProgram::random_windows(const Tensor& x) {
+  if (x.ndim() == 0 || x.ndim() > 3) {
+    return x;
+  }
+  Shape window;
+  Dims axes;
+  for (const std::int64_t extent : x.shape()) {
+    const std::int64_t longest = 8 * most_elements / (x.size() * window.product());
+    axes.push_back(x.ndim() + window.size());
+    window.push_back(
+        1 + below(std::clamp<std::int64_t>(longest, 1, std::min<std::int64_t>(extent, 30))));
+  }
+  const Tensor windows = sliding_window_view(x, window);
+  return below(2) == 0 ? min(windows, axes) : wrapped(sum(windows, axes));
 }
 
 Tensor RandomProgram::window(Tensor x, const Shape& shape, bool may_flip) {

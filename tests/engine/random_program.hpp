@@ -29,7 +29,13 @@ private:
   Tensor random_input(const Shape& shape);
   Tensor pick();
   Tensor partner_for(const Tensor& x);
+  Tensor combined(const Tensor& x, const Tensor& y);
   Tensor random_map(const Tensor& x);
+  /// Another input, with extents that the program has already, so that it can share their loops.
+  Tensor random_relative(const Tensor& x);
+  /// A map of `x` and any earlier value.
+  Tensor random_meeting(const Tensor& x);
+  Tensor random_windows(const Tensor& x);
   Tensor random_view(const Tensor& x);
   Tensor random_stencil(const Tensor& x);
   Tensor random_reduction(const Tensor& x);
