@@ -67,7 +67,7 @@ Tensor lexsort(Tensor keys, int axis) {
          to_string(keys.shape()));
   }
   Tensor order = argsort(keys(0), axis);
-  for (std::int64_t key = 1; key < keys.shape(0); ++key) {
+  for (std::int64_t key = 1; key < keys.shape(0) && order.size() > 0; ++key) {
     order = take_along_axis(order, argsort(take_along_axis(keys(key), order, axis), axis), axis);
   }
   return order;

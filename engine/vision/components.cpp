@@ -4,10 +4,12 @@
 
 #include <frit/creation.hpp>
 #include <frit/vision.hpp>
+#include <frit/watch.hpp>
 
 #include "engine/core/build.hpp"
 #include "engine/core/tasks.hpp"
 #include "ir/error.hpp"
+#include "runtime/ledger.hpp"
 
 namespace frit {
 namespace {
@@ -28,8 +30,10 @@ public:
   /// `reach` is 1 if pixels touch at their corners, and otherwise 0.
   Regions(const Tensor& mask, int reach) : height_(mask.shape(0)), width_(mask.shape(1)) {
     const bool* pixels = mask.data<const bool>();
+    require_room(0);
     std::vector<std::int32_t> edges(width_ + 1);
     for (std::int64_t y = 0; y < height_; ++y) {
+      Watch::check();
       add_row({pixels + y * width_, pixels + (y + 1) * width_}, edges);
       if (y > 0) {
         join(row(y - 1), row(y), reach);
@@ -55,6 +59,13 @@ private:
     return {runs_.data() + row_starts_[y], runs_.data() + row_starts_[y + 1]};
   }
 
+  /// For so many runs, the starts of the rows, and the edges in one row.
+  void require_room(std::size_t runs) const {
+    const std::size_t bytes =
+        runs * sizeof(Run) + height_ * sizeof(std::size_t) + width_ * sizeof(std::int32_t);
+    runtime::Ledger::require_room(static_cast<std::int64_t>(bytes));
+  }
+
   void add_row(std::span<const bool> pixels, std::vector<std::int32_t>& edges) {
     // Without a branch, which noise would mispredict.
     std::size_t count = 0;
@@ -65,6 +76,7 @@ private:
       previous = pixels[x];
     }
     edges[count] = width_;
+    require_room(runs_.size() + (count + 1) / 2);
     for (std::size_t edge = 0; edge < count; edge += 2) {
       runs_.push_back({edges[edge], edges[edge + 1], static_cast<std::int32_t>(runs_.size())});
     }
