@@ -1,5 +1,7 @@
 #include <doctest/doctest.h>
 
+#include <array>
+
 #include "language/run.hpp"
 
 namespace frit::testing {
@@ -75,9 +77,9 @@ TEST_CASE("a chain is as deep as its links and all that they apply to") {
         "[501.]\n");
   const std::string links = repeated(".T", 150);
   const std::string clauses = repeated(" for x in y", 150);
-  for (const std::string& program :
-       {"(x" + links + ")" + links, "f(x" + links + ")" + links, "f'{x" + links + "}'" + links,
-        "[[1" + clauses + "]" + clauses + "]"}) {
+  const std::array programs{"(x" + links + ")" + links, "f(x" + links + ")" + links,
+                            "f'{x" + links + "}'" + links, "[[1" + clauses + "]" + clauses + "]"};
+  for (const std::string& program : programs) {
     CHECK(cause_of(program) == "the program is nested more than 200 deep");
   }
 }
