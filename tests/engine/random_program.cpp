@@ -13,8 +13,6 @@
 namespace frit::testing {
 namespace {
 
-constexpr std::int64_t most_elements = 40'000;
-
 /// Brings a value back to the small whole numbers that every dtype and every sum holds exactly.
 Tensor tamed(Tensor x) {
   if (!is_float(x.dtype())) {
@@ -63,7 +61,8 @@ Tensor last_in_order(Tensor x) {
 
 }  // namespace
 
-RandomProgram::RandomProgram(unsigned seed) : generator_(seed) {
+RandomProgram::RandomProgram(unsigned seed, std::int64_t most_elements)
+    : generator_(seed), most_elements_(most_elements) {
   values_.push_back(random_input(random_shape()));
   for (int steps = 1 + below(12); steps > 0; --steps) {
     const Tensor x = pick();
@@ -100,11 +99,14 @@ Shape RandomProgram::random_shape() {
                                       31, 32, 33, 64, 65, 100, 257, 600, 700, 1025, 4100, 9001};
   Shape shape;
   for (int tries = 1 + below(6); tries > 0 && shape.size() < 4; --tries) {
-    const int extent = extents[below(extents.size())];
-    if (shape.product() * extent <= most_elements) {
+    const bool takes_rest = most_elements_ > usual_elements && tries == 1;
+    const std::int64_t extent =
+        takes_rest ? 1 + below(most_elements_ / shape.product()) : extents[below(extents.size())];
+    if (shape.product() * extent <= most_elements_) {
       shape.push_back(extent);
     }
   }
+  std::shuffle(shape.begin(), shape.end(), generator_);
   return shape;
 }
 
@@ -153,7 +155,7 @@ Tensor RandomProgram::partner_for(const Tensor& x) {
   for (int tries = 0; tries < 3; ++tries) {
     Tensor other = values_[below(std::ssize(values_))];
     try {
-      if (broadcast_shapes(x.shape(), other.shape()).product() <= most_elements) {
+      if (broadcast_shapes(x.shape(), other.shape()).product() <= most_elements_) {
         return other;
       }
     } catch (const Error&) {
@@ -193,7 +195,7 @@ Tensor RandomProgram::random_relative(const Tensor& /*x*/) {
   for (int tries = 1 + below(3); tries > 0; --tries) {
     const Shape& known = values_[below(std::ssize(values_))].shape();
     const std::int64_t extent = known.empty() ? 2 : known[below(known.size())];
-    if (shape.product() * extent <= most_elements) {
+    if (shape.product() * extent <= most_elements_) {
       shape.push_back(extent);
     }
   }
@@ -216,7 +218,7 @@ Tensor RandomProgram::random_meeting(const Tensor& x) {
     }
     if (place < x.ndim()) {
       shape[place] = y.shape(axis);
-    } else if (in_front.empty() && x.ndim() < 4 && x.size() * y.shape(axis) <= most_elements) {
+    } else if (in_front.empty() && x.ndim() < 4 && x.size() * y.shape(axis) <= most_elements_) {
       in_front.push_back(y.shape(axis));
       place = -1;
     } else {
@@ -239,7 +241,7 @@ Tensor RandomProgram::random_windows(const Tensor& x) {
   Shape window;
   Dims axes;
   for (const std::int64_t extent : x.shape()) {
-    const std::int64_t longest = 8 * most_elements / (x.size() * window.product());
+    const std::int64_t longest = 8 * most_elements_ / (x.size() * window.product());
     axes.push_back(x.ndim() + window.size());
     window.push_back(
         1 + below(std::clamp<std::int64_t>(longest, 1, std::min<std::int64_t>(extent, 30))));
@@ -292,7 +294,7 @@ Tensor RandomProgram::random_stencil(const Tensor& x) {
 }
 
 Tensor RandomProgram::random_join(const Tensor& x) {
-  if (x.ndim() == 0 || x.size() > most_elements) {
+  if (x.ndim() == 0 || x.size() > most_elements_) {
     return x(newaxis);
   }
   const int axis = below(x.ndim());

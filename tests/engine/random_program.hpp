@@ -12,7 +12,10 @@ namespace frit::testing {
 /// every order of summation gives the same answer, so results can be compared exactly.
 class RandomProgram {
 public:
-  explicit RandomProgram(unsigned seed);
+  static constexpr std::int64_t usual_elements = 40'000;
+
+  /// With more elements than usual, its first input comes near that size.
+  explicit RandomProgram(unsigned seed, std::int64_t most_elements = usual_elements);
 
   const std::vector<Tensor>& inputs() const { return inputs_; }
   /// The last few values computed.
@@ -44,6 +47,7 @@ private:
   Tensor random_scan(const Tensor& x);
 
   std::mt19937 generator_;
+  std::int64_t most_elements_;
   std::vector<Tensor> inputs_;
   std::vector<Tensor> values_;
 };

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "engine/core/instruments.hpp"
 #include "engine/core/primitives.hpp"
 #include "guard_pages.hpp"
 #include "oracle.hpp"
@@ -42,6 +43,23 @@ TEST_CASE("random programs agree with the reference interpreter") {
       INFO(explain(RandomProgram(seed).outputs(), {.ir = true}));
       REQUIRE(are_equal(outputs[output], expected[output]));
     }
+  }
+}
+
+TEST_CASE("random large programs agree with their steps taken one at a time") {
+  // Past the sizes at which rows are split and scans shared out, the interpreter is too slow.
+  constexpr std::int64_t most_elements = 800'000;
+  const auto [first, last] = seeds(20);
+  for (unsigned seed = first; seed < last; ++seed) {
+    CAPTURE(seed);
+    const GuardPages guards(guarded_side(seed));
+    const ThreadCount threads(1 + static_cast<int>(seed % 3));
+    const std::vector<Tensor> outputs = RandomProgram(seed, most_elements).outputs();
+    on_new_thread([&] { eval(outputs); });
+    const engine::WithoutFusion unfused;
+    const std::vector<Tensor> expected = RandomProgram(seed, most_elements).outputs();
+    eval(expected);
+    REQUIRE(std::ranges::equal(outputs, expected, are_equal));
   }
 }
 
