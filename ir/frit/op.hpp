@@ -66,11 +66,11 @@
   X(sin,           1, floating,   24, "the sine")                                             \
   X(cos,           1, floating,   24, "the cosine")                                           \
   X(tan,           1, floating,   26, "the tangent")                                          \
-  X(arcsin,        1, floating,   50, "the inverse sine")                                     \
-  X(arccos,        1, floating,   50, "the inverse cosine")                                   \
-  X(arctan,        1, floating,   50, "the inverse tangent")                                  \
-  X(arctan2,       2, floating,   60, "the angle of the point (b, a)")                        \
-  X(hypot,         2, floating,   40, "sqrt(a * a + b * b), without overflow")                \
+  X(arcsin,        1, floating,   26, "the inverse sine")                                     \
+  X(arccos,        1, floating,   26, "the inverse cosine")                                   \
+  X(arctan,        1, floating,   28, "the inverse tangent")                                  \
+  X(arctan2,       2, floating,   30, "the angle of the point (b, a)")                        \
+  X(hypot,         2, floating,   18, "sqrt(a * a + b * b), without overflow")                \
   X(sinh,          1, floating,   28, "the hyperbolic sine")                                  \
   X(cosh,          1, floating,   28, "the hyperbolic cosine")                                \
   X(tanh,          1, floating,   24, "the hyperbolic tangent")                               \
@@ -79,7 +79,7 @@
   X(arctanh,       1, floating,   40, "the inverse hyperbolic tangent")                       \
   X(cbrt,          1, floating,   26, "the cube root")                                        \
   X(erf,           1, special,    36, "the error function")                                   \
-  X(erfc,          1, special,    90, "1 - erf(x), accurate for large x")                     \
+  X(erfc,          1, special,    60, "1 - erf(x), accurate for large x")                     \
   X(gammaln,       1, special,   150, "the logarithm of the gamma function's absolute value") \
   X(deg2rad,       1, floating,    1, "degrees as radians")                                   \
   X(rad2deg,       1, floating,    1, "radians as degrees")                                   \
