@@ -1,6 +1,7 @@
 #pragma once
 
 // Compiles a function for each width of vector. The choice is made before a sanitizer is ready.
+// It must not throw, or allocate: g++ takes a call of it to throw nothing, and aborts if it does.
 #if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
 #define FRIT_FOR_EACH_CPU [[gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")]]
 #else

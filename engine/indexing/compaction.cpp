@@ -11,6 +11,8 @@
 
 #include "engine/core/build.hpp"
 #include "ir/error.hpp"
+#include "runtime/checkpoints.hpp"
+#include "runtime/counted.hpp"
 #include "runtime/thread_pool.hpp"
 
 namespace frit::engine {
@@ -83,8 +85,8 @@ private:
     });
   }
 
-  std::vector<Word> words_;
-  std::vector<std::int64_t> starts_;
+  runtime::CountedVector<Word> words_;
+  runtime::CountedVector<std::int64_t> starts_;
 };
 
 /// `x` if it is in memory in C order, and otherwise a lazy copy of just its elements.
@@ -102,6 +104,21 @@ void copy_chosen(const PackedMask& mask, const std::byte* from, std::byte* to) {
 
 std::int64_t* integers_of(const Tensor& stored) {
   return reinterpret_cast<std::int64_t*>(Handle::address(stored));
+}
+
+std::int64_t checked_total(std::span<const std::int64_t> counts) {
+  std::int64_t total = 0;
+  runtime::Checkpoints().in_pieces(std::ssize(counts), [&](std::int64_t first, std::int64_t last) {
+    for (const std::int64_t count : counts.subspan(first, last - first)) {
+      if (count < 0) {
+        fail("a count of repeats cannot be negative, and is {}", count);
+      }
+      if (__builtin_add_overflow(total, count, &total) || total > INT64_MAX / 2) {
+        fail("the counts of repeats add up to too large an array");
+      }
+    }
+  });
+  return total;
 }
 
 }  // namespace
@@ -135,24 +152,27 @@ Tensor repeated_positions(Tensor counts) {
   counts = dense(std::move(counts), int64);
   eval(counts);
   const std::span<const std::int64_t> each(integers_of(counts), counts.size());
-  std::int64_t total = 0;
-  for (const std::int64_t count : each) {
-    if (count < 0) {
-      fail("a count of repeats cannot be negative, and is {}", count);
-    }
-    if (__builtin_add_overflow(total, count, &total) || total > INT64_MAX / 2) {
-      fail("the counts of repeats add up to too large an array");
-    }
-  }
+  const std::int64_t total = checked_total(each);
   // Short runs are all written at one length, and overwritten by the next, to spare a branch.
   constexpr std::int64_t short_run = 4;
+  constexpr std::int64_t long_run = 256;
   Tensor result = empty({total + short_run}, int64);
   std::int64_t* next = integers_of(result);
-  for (std::int64_t position = 0; position < std::ssize(each); ++position) {
-    std::fill_n(next, short_run, position);
-    std::fill_n(next + short_run, each[position] - short_run, position);
-    next += each[position];
-  }
+  runtime::Checkpoints checkpoints;
+  checkpoints.in_pieces(std::ssize(each), [&](std::int64_t first, std::int64_t last) {
+    for (std::int64_t position = first; position < last; ++position) {
+      const std::int64_t count = each[position];
+      std::fill_n(next, short_run, position);
+      if (count > long_run) {
+        checkpoints.in_pieces(count, [=](std::int64_t from, std::int64_t to) {
+          std::fill(next + from, next + to, position);
+        });
+      } else {
+        std::fill_n(next + short_run, count - short_run, position);
+      }
+      next += count;
+    }
+  });
   return std::move(result)(slice(_, total));
 }
 

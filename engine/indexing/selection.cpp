@@ -16,6 +16,8 @@
 #include "engine/indexing/compaction.hpp"
 #include "ir/error.hpp"
 #include "ir/evaluate.hpp"
+#include "runtime/checkpoints.hpp"
+#include "runtime/buffer.hpp"
 
 namespace frit {
 namespace {
@@ -46,6 +48,39 @@ Tensor updated_value(const Tensor& old, Op op, Operand value) {
   Tensor result = apply(op, old, std::move(value));
   check_in_place(op, result, old);
   return result;
+}
+
+/// `x = op(x, value)` for the element at each offset from the first of `x`, in the dtype of the
+/// values. Those and the offsets are in memory, in C order. An interruption is undone.
+void combine_in_turn(Op op, const Tensor& x, const Tensor& offsets, const Tensor& values) {
+  const DType dtype = x.dtype();
+  const DType working = values.dtype();
+  const int size = itemsize(dtype);
+  const runtime::Buffer replaced(offsets.size() * size);
+  eval(x);
+  protect_readers(x);
+  const auto element = [&, first = Handle::address(x)](std::int64_t step) {
+    return first + reinterpret_cast<const std::int64_t*>(Handle::address(offsets))[step] * size;
+  };
+  runtime::Checkpoints checkpoints;
+  std::int64_t step = 0;
+  try {
+    for (const std::int64_t steps = offsets.size(); step < steps; ++step) {
+      checkpoints.after();
+      std::copy_n(element(step), size, replaced.data() + step * size);
+      const std::array operands{
+          Scalar::read(dtype, element(step)).cast(working),
+          Scalar::read(working, Handle::address(values) + step * itemsize(working))};
+      ir::evaluate(op, ir::result_dtype(op, working), std::span(operands).first(info(op).arity))
+          .cast(dtype)
+          .write(element(step));
+    }
+  } catch (const Interrupted&) {
+    while (step-- > 0) {
+      std::copy_n(replaced.data() + step * size, size, element(step));
+    }
+    throw;
+  }
 }
 
 /// A selection in the form that `gather` and `scatter` take: a view, and tensors that index its
@@ -233,7 +268,7 @@ private:
     if (is_complex(dtype)) {
       return op == Op::add || op == Op::subtract;
     }
-    if (op == Op::power || is_narrow_float(dtype) ||
+    if (op == Op::power || is_narrow_float(dtype) || (op == Op::subtract && dtype == bool_) ||
         ir::result_dtype(op, computing_dtype(op, dtype)) != dtype) {
       return false;
     }
@@ -273,20 +308,9 @@ private:
     if (op == Op::power && is_signed(working)) {
       eval(power(1, values));  // refuses a negative exponent before anything changes
     }
-    const std::vector<std::int64_t> places = offsets().to_vector<std::int64_t>();
+    const Tensor places = offsets().copy();
     require_assignable(view_, values);
-    eval(view_);
-    protect_readers(view_);
-    const std::byte* next = Handle::address(values);
-    for (const std::int64_t place : places) {
-      std::byte* element = Handle::address(view_) + place * itemsize(dtype);
-      const std::array operands{
-          Scalar::read(dtype, element).cast(working),
-          Scalar::read(working, std::exchange(next, next + itemsize(working)))};
-      ir::evaluate(op, ir::result_dtype(op, working), std::span(operands).first(info(op).arity))
-          .cast(dtype)
-          .write(element);
-    }
+    combine_in_turn(op, view_, places, values);
   }
 
   Tensor view_;

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <vector>
 
 #include <frit/creation.hpp>
 #include <frit/elementwise.hpp>
@@ -13,7 +12,7 @@
 #include "engine/core/tasks.hpp"
 #include "engine/order/lanes.hpp"
 #include "engine/order/network.hpp"
-#include "engine/order/vqsort.hpp"
+#include "runtime/counted.hpp"
 
 // Each key is packed above its position into one int64, so that a plain sort carries the positions
 // along and is stable. A key that does not fit loses its low bits, and the few ties that this
@@ -24,9 +23,32 @@ namespace {
 
 using Operands = std::span<const ir::Routine::Operand>;
 using Words = std::span<const std::int64_t>;
+using Integers = runtime::CountedVector<std::int64_t>;
+
+constexpr std::int64_t block = 64;  // words, in a loop of known length that goes on vectors
 
 int position_bits(std::int64_t length) {
   return std::bit_width<std::uint64_t>(length - 1);
+}
+
+/// Takes the bits under the mask from whole blocks of words, until one has a word whose other bits
+/// are those of `end`. Returns how many words were done.
+FRIT_FOR_EACH_CPU std::int64_t unpack_untied_blocks(Words words, std::int64_t end,
+                                                    std::int64_t mask, std::int64_t* positions) {
+  std::int64_t first = 0;
+  for (; first + block <= std::ssize(words); first += block) {
+    std::array<std::int64_t, block> unpacked;
+    std::int64_t ties = 0;
+    for (std::int64_t at = 0; at < block; ++at) {
+      unpacked[at] = words[first + at] & mask;
+      ties += ((words[first + at] ^ end) & ~mask) == 0 ? 1 : 0;
+    }
+    if (ties > 0) {
+      break;
+    }
+    std::ranges::copy(unpacked, positions + first);
+  }
+  return first;
 }
 
 /// One lane's packed words, and the whole keys that they were made from.
@@ -58,26 +80,11 @@ public:
   }
 
   /// Turns words into positions as they lie, and lists the places of those tied with `end`.
-  FRIT_FOR_EACH_CPU std::vector<std::int64_t> unpack_unsorted(Words words, std::int64_t end,
-                                                              std::int64_t* positions) const {
-    constexpr std::int64_t block = 64;
-    const std::int64_t mask = position(-1);
-    std::vector<std::int64_t> tied;
-    for (std::int64_t first = 0; first < std::ssize(words); first += block) {
-      const std::int64_t last = std::min(first + block, std::ssize(words));
-      if (last - first == block) {  // a loop of known length, which goes on vectors
-        std::array<std::int64_t, block> unpacked;
-        std::int64_t ties = 0;
-        for (std::int64_t at = 0; at < block; ++at) {
-          unpacked[at] = words[first + at] & mask;
-          ties += ((words[first + at] ^ end) & ~mask) == 0 ? 1 : 0;
-        }
-        if (ties == 0) {
-          std::ranges::copy(unpacked, positions + first);
-          continue;
-        }
-      }
-      for (std::int64_t at = first; at < last; ++at) {
+  Integers unpack_unsorted(Words words, std::int64_t end, std::int64_t* positions) const {
+    Integers tied;
+    for (std::int64_t at = 0; at < std::ssize(words);) {
+      at += unpack_untied_blocks(words.subspan(at), end, position(-1), positions + at);
+      for (const std::int64_t last = std::min(at + block, std::ssize(words)); at < last; ++at) {
         positions[at] = position(words[at]);
         if (are_tied(words[at], end)) {
           tied.push_back(at);
@@ -102,7 +109,7 @@ private:
     for (std::int64_t& word : positions) {
       word |= position(keys_[word]) << bits_;
     }
-    vqsort(positions);
+    sort_in_place(positions);
     for (std::int64_t& word : positions) {
       word = position(word);
     }
@@ -151,10 +158,10 @@ void unpack_selected(const Shape& shape, Operands operands, std::byte* result) {
     const std::int64_t first = *integers(operands[3]);
     const std::int64_t last = *integers(operands[4]);
 
-    std::vector<std::int64_t> middle(words + first, words + last + 1);
+    Integers middle(words + first, words + last + 1);
     // From the nearest outwards, each tied word gives its place to the position next to the middle.
     std::int64_t low = first;
-    std::vector tied = packed.unpack_unsorted({words, words + first}, words[first], positions);
+    Integers tied = packed.unpack_unsorted({words, words + first}, words[first], positions);
     std::ranges::reverse(tied);
     for (const std::int64_t place : tied) {
       middle.push_back(words[place]);
@@ -167,7 +174,7 @@ void unpack_selected(const Shape& shape, Operands operands, std::byte* result) {
       middle.push_back(after[place]);
       positions[last + 1 + place] = positions[++high];
     }
-    vqsort<std::int64_t>(middle);
+    sort_in_place<std::int64_t>(middle);
     packed.unpack(middle, positions + low);
   });
 }

@@ -9,6 +9,8 @@
 
 #include "engine/core/tasks.hpp"
 #include "engine/order/lanes.hpp"
+#include "runtime/counted.hpp"
+#include <frit/watch.hpp>
 
 namespace frit::engine {
 namespace {
@@ -16,6 +18,8 @@ namespace {
 constexpr std::int64_t least_keys = 1024;
 constexpr std::int64_t most_values = 1 << 17;  // their counts stay in a core's own cache
 constexpr std::int64_t samples = 64;
+
+using Counts = runtime::CountedVector<std::int64_t>;
 
 /// Consecutive values.
 struct Window {
@@ -44,14 +48,17 @@ std::optional<Window> likely_window(std::span<const Key> keys) {
 
 /// Empty if a key is outside the window.
 template <class Key>
-std::vector<std::int64_t> count_values(std::span<const Key> keys, Window window) {
-  std::vector<std::int64_t> counts(window.count);
-  for (const Key key : keys) {
-    const std::uint64_t value = static_cast<std::uint64_t>(key) - window.first;
-    if (value >= counts.size()) {
-      return {};
+Counts count_values(std::span<const Key> keys, Window window) {
+  Counts counts(window.count);
+  for (std::int64_t first = 0; first < std::ssize(keys); first += keys_in_a_moment) {
+    Watch::check();
+    for (const Key key : keys.subspan(first, std::min(std::ssize(keys) - first, keys_in_a_moment))) {
+      const std::uint64_t value = static_cast<std::uint64_t>(key) - window.first;
+      if (value >= counts.size()) {
+        return {};
+      }
+      ++counts[value];
     }
-    ++counts[value];
   }
   return counts;
 }
@@ -67,7 +74,7 @@ bool sort_by_counting(std::span<const Key> keys, Key* sorted) {
   }
   const std::int64_t piece =
       std::max({ir::divide_up(length, runtime::thread_count()), keys_per_task, 4 * window->count});
-  std::vector<std::vector<std::int64_t>> counts(ir::divide_up(length, piece));
+  std::vector<Counts> counts(ir::divide_up(length, piece));
   for_each_piece(length, piece, [&](std::int64_t first, std::int64_t last) {
     counts[first / piece] = count_values(keys.subspan(first, last - first), *window);
   });
@@ -75,14 +82,14 @@ bool sort_by_counting(std::span<const Key> keys, Key* sorted) {
     return false;
   }
 
-  std::vector<std::int64_t> ends(window->count);
+  Counts ends(window->count);
   for (std::int64_t value = 0, end = 0; value < window->count; ++value) {
-    for (const std::vector<std::int64_t>& each : counts) {
+    for (const Counts& each : counts) {
       end += each[value];
     }
     ends[value] = end;
   }
-  for_each_piece(length, piece, [&](std::int64_t first, std::int64_t last) {
+  for_each_piece(length, std::min(piece, keys_in_a_moment), [&](std::int64_t first, std::int64_t last) {
     for (auto end = std::ranges::upper_bound(ends, first); first < last; ++end) {
       const std::int64_t start = std::exchange(first, std::min(*end, last));
       std::fill(sorted + start, sorted + first,

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include <frit/tensor.hpp>
 
@@ -11,6 +12,8 @@
 namespace frit::engine {
 
 inline constexpr std::int64_t keys_per_task = 1 << 13;
+/// As many as may be sorted between two looks at a stop token.
+inline constexpr std::int64_t keys_in_a_moment = 1 << 22;
 
 /// The places in a lane from `first` to `last`, inclusive.
 struct Places {
@@ -20,11 +23,19 @@ struct Places {
 
 Tensor sort_lanes(Tensor keys);
 
+/// What a routine calls to sort part of a lane at once. Unlike `vqsort`, it can be stopped.
+template <class Key>
+void sort_in_place(std::span<Key> keys);
+
 /// Each lane with the wanted places as in a sort, nothing greater before them, and nothing less
 /// after them. By default all are wanted.
 Tensor select_lanes(Tensor keys, std::optional<Places> wanted);
 
 /// The positions that would do the same. Equal keys keep their order.
 Tensor argsort_lanes(Tensor keys, std::optional<Places> wanted = {});
+
+/// The positions that would sort the rows of each matrix, which are compared from their first keys
+/// on. Equal rows keep their order.
+Tensor argsort_rows(Tensor keys);
 
 }  // namespace frit::engine

@@ -13,7 +13,6 @@
 #include "engine/order/lanes.hpp"
 #include "engine/order/network.hpp"
 #include "engine/order/split.hpp"
-#include "engine/order/vqsort.hpp"
 #include "runtime/buffer.hpp"
 
 // Quickselect, which Highway 1.0 lacks.
@@ -59,7 +58,7 @@ struct Wanted {
     const bool is_all_wanted = first <= to.data() && end - 1 <= last;
     if (from == to.data() &&
         (std::ssize(to) <= short_enough_to_sort || is_all_wanted || rounds <= 0)) {
-      vqsort(to);
+      sort_in_place(to);
       return;
     }
     if (std::ssize(to) > keys_per_task) {

@@ -15,6 +15,15 @@ namespace {
 
 using namespace engine;
 
+// lexsort takes a pass on vectors for each of up to this many keys. With more, it is faster to
+// compare whole rows of keys, since the first few nearly always decide.
+constexpr std::int64_t most_keys_in_passes = 16;
+
+/// Keys under which -0.0 is tied with 0.0.
+Tensor tying_keys(Tensor x, bool descending = false) {
+  return to_keys(is_float(x.dtype()) ? std::move(x) + 0.0 : std::move(x), descending);
+}
+
 /// Applies a function that works along the last axis.
 template <class Function>
 Tensor along(std::string_view name, Tensor x, std::optional<int> axis, const Function& function) {
@@ -50,14 +59,11 @@ Tensor sort(Tensor x, std::optional<int> axis, const SortOptions& options) {
 }
 
 Tensor argsort(Tensor x, std::optional<int> axis, const SortOptions& options) {
-  if (is_float(x.dtype())) {
-    x = std::move(x) + 0.0;  // -0.0 becomes 0.0, with which it is tied
-  }
   if (x.ndim() == 0) {
     x = std::move(x)(newaxis);
   }
   return along("argsort", std::move(x), axis, [&](Tensor lanes) {
-    return argsort_lanes(to_keys(std::move(lanes), options.descending));
+    return argsort_lanes(tying_keys(std::move(lanes), options.descending));
   });
 }
 
@@ -65,6 +71,11 @@ Tensor lexsort(Tensor keys, int axis) {
   if (keys.ndim() < 2 || keys.shape(0) == 0) {
     fail("lexsort needs a stack of at least one array of keys, and the shape is {}",
          to_string(keys.shape()));
+  }
+  axis = checked_axis("lexsort", axis, keys.ndim() - 1);
+  if (keys.shape(0) > most_keys_in_passes) {
+    Tensor rows = moveaxis(flip(std::move(keys), 0), {axis + 1, 0}, {-2, -1});
+    return moveaxis(argsort_rows(tying_keys(std::move(rows))), -1, axis);
   }
   Tensor order = argsort(keys(0), axis);
   for (std::int64_t key = 1; key < keys.shape(0) && order.size() > 0; ++key) {

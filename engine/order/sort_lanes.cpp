@@ -14,6 +14,7 @@
 #include "engine/order/split.hpp"
 #include "engine/order/vqsort.hpp"
 #include "runtime/buffer.hpp"
+#include "runtime/counted.hpp"
 
 namespace frit::engine {
 namespace {
@@ -37,7 +38,7 @@ std::vector<Key> pivots_for(std::span<const Key> keys, std::size_t buckets) {
 /// Fills `to` with the keys in the order of their buckets, and lists where each bucket's are.
 template <class Key>
 void deal(const Key* from, std::span<Key> to, std::span<const Key> pivots, Key* spare,
-          std::vector<std::span<Key>>& parts) {
+          runtime::CountedVector<std::span<Key>>& parts) {
   if (pivots.empty()) {
     parts.push_back(to);
     return;
@@ -50,13 +51,13 @@ void deal(const Key* from, std::span<Key> to, std::span<const Key> pivots, Key* 
 
 /// How many buckets a lane needs so that its sort can be stopped in good time; 0 if it needs none.
 std::int64_t buckets_for_stopping(std::int64_t length) {
-  constexpr std::int64_t keys_in_a_moment = 1 << 22;
   constexpr std::int64_t most_buckets = 256;
   const std::int64_t buckets = std::min(length / keys_in_a_moment, most_buckets);
   return buckets > 1 && Watch::can_stop() ? buckets : 0;
 }
 
 /// A sample sort: the threads deal pieces of the lane into buckets, and then sort a bucket each.
+/// `keys` and `sorted` may be the same.
 template <class Key>
 void sort_on_all_threads(std::span<const Key> keys, Key* sorted) {
   const std::int64_t length = std::ssize(keys);
@@ -66,7 +67,7 @@ void sort_on_all_threads(std::span<const Key> keys, Key* sorted) {
   const std::vector<Key> pivots = pivots_for(keys, buckets);
 
   const runtime::Buffer dealt(keys.size_bytes());
-  std::vector<std::vector<std::span<Key>>> parts(ir::divide_up(length, keys_per_task));
+  runtime::CountedVector<runtime::CountedVector<std::span<Key>>> parts(ir::divide_up(length, keys_per_task));
   for_each_piece(length, keys_per_task, [&](std::int64_t first, std::int64_t last) {
     const runtime::Buffer spare(keys_per_task * sizeof(Key));
     Key* piece = reinterpret_cast<Key*>(dealt.data()) + first;
@@ -128,6 +129,19 @@ template <class Key>
 constexpr ir::Routine sorting{"sort", sort_each<Key>};
 
 }  // namespace
+
+template <class Key>
+void sort_in_place(std::span<Key> keys) {
+  if (buckets_for_stopping(std::ssize(keys)) > 0) {
+    sort_on_all_threads<Key>(keys, keys.data());
+  } else {
+    vqsort(keys);
+  }
+}
+
+template void sort_in_place(std::span<std::int16_t>);
+template void sort_in_place(std::span<std::int32_t>);
+template void sort_in_place(std::span<std::int64_t>);
 
 Tensor sort_lanes(Tensor keys) {
   const DType dtype = keys.dtype();

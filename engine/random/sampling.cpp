@@ -1,11 +1,20 @@
 #include <cmath>
 #include <unordered_map>
 
-#include <frit/frit.hpp>
 
 #include "engine/core/build.hpp"
 #include "engine/core/shape.hpp"
 #include "ir/error.hpp"
+#include <frit/creation.hpp>
+#include <frit/elementwise.hpp>
+#include <frit/evaluation.hpp>
+#include <frit/indexing.hpp>
+#include <frit/order.hpp>
+#include <frit/random.hpp>
+#include <frit/reductions.hpp>
+#include <frit/scans.hpp>
+#include "runtime/checkpoints.hpp"
+#include "runtime/counted.hpp"
 
 // Random choices and orders.
 namespace frit::random {
@@ -41,21 +50,27 @@ Tensor checked_probabilities(const Tensor& given, std::int64_t count) {
 void shuffle_densely(std::span<std::int64_t> partners, std::int64_t count) {
   const Tensor memory = arange(count);
   auto* places = memory.data<std::int64_t>();
+  runtime::Checkpoints checkpoints;
   for (std::int64_t step = 0; step < std::ssize(partners); ++step) {
     if (step + prefetch_distance < std::ssize(partners)) {
       __builtin_prefetch(places + partners[step + prefetch_distance]);
     }
     partners[step] = std::exchange(places[partners[step]], std::int64_t{places[step]});
+    checkpoints.after();
   }
 }
 
 void shuffle_sparsely(std::span<std::int64_t> partners) {
-  std::unordered_map<std::int64_t, std::int64_t> moved(2 * partners.size());
+  using Allocator = runtime::CountedAllocator<std::pair<const std::int64_t, std::int64_t>>;
+  std::unordered_map<std::int64_t, std::int64_t, std::hash<std::int64_t>, std::equal_to<>, Allocator>
+      moved(2 * partners.size());
+  runtime::Checkpoints checkpoints;
   const auto place = [&](std::int64_t position) -> std::int64_t& {
     return moved.try_emplace(position, position).first->second;
   };
   for (std::int64_t step = 0; step < std::ssize(partners); ++step) {
     partners[step] = std::exchange(place(partners[step]), std::int64_t{place(step)});
+    checkpoints.after();
   }
 }
 

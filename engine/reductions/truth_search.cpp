@@ -8,6 +8,7 @@
 #include <frit/creation.hpp>
 
 #include "engine/core/tasks.hpp"
+#include <frit/watch.hpp>
 
 namespace frit::engine {
 namespace {
@@ -71,6 +72,7 @@ private:
         std::min<std::int64_t>(runtime::thread_count(), length_ / piece_bytes);
     runtime::parallel_for(tasks, [&](std::int64_t /*task*/) {
       for (std::int64_t piece = next++; piece * piece_bytes < nearest; piece = next++) {
+        Watch::check();
         const std::int64_t found = find_in_piece(piece).value_or(length_);
         std::int64_t known = nearest;
         while (found < known && !nearest.compare_exchange_weak(known, found)) {

@@ -10,6 +10,8 @@
 #include "engine/core/shape.hpp"
 #include "engine/indexing/compaction.hpp"
 #include "ir/error.hpp"
+#include <functional>
+#include "runtime/checkpoints.hpp"
 #include "runtime/ledger.hpp"
 
 namespace frit {
@@ -40,11 +42,26 @@ Tensor with_rank(Tensor x, int rank) {
   return expand_dims(asarray(std::move(x)), added);
 }
 
-void check_sections(std::int64_t sections) {
+void check_sections(std::string_view function, std::int64_t sections) {
   if (sections <= 0 || sections > most_sections) {
-    fail("the number of sections must be from 1 to {}, and is {}", most_sections, sections);
+    fail("{}: the number of sections must be from 1 to {}, and is {}", function, most_sections,
+         sections);
   }
-  runtime::Ledger::require_room(sections * std::int64_t{sizeof(Tensor)});
+}
+
+/// The views of `x` at `index_of(0)`, `index_of(1)` and so on along the axis.
+template <class IndexOf>
+std::vector<Tensor> views_along(const Tensor& x, int axis, std::int64_t count,
+                                const IndexOf& index_of) {
+  runtime::Ledger::require_room(count * std::int64_t{sizeof(Tensor)});
+  std::vector<Tensor> parts;
+  parts.reserve(count);
+  runtime::Checkpoints checkpoints;
+  for (std::int64_t part = 0; part < count; ++part) {
+    parts.push_back(index_along(x, axis, index_of(part)));
+    checkpoints.after();
+  }
+  return parts;
 }
 
 std::int64_t repeated_extent(std::int64_t extent, std::int64_t count) {
@@ -142,17 +159,12 @@ Tensor column_stack(std::vector<Tensor> tensors) {
 
 std::vector<Tensor> unstack(const Tensor& x, int axis) {
   const int along = checked_axis("unstack", axis, x.ndim());
-  check_sections(std::max<std::int64_t>(x.shape(along), 1));
-  std::vector<Tensor> parts;
-  parts.reserve(x.shape(along));
-  for (std::int64_t position = 0; position < x.shape(along); ++position) {
-    parts.push_back(index_along(x, along, position));
-  }
-  return parts;
+  check_sections("unstack", std::max<std::int64_t>(x.shape(along), 1));
+  return views_along(x, along, x.shape(along), std::identity());
 }
 
 std::vector<Tensor> split(const Tensor& x, std::int64_t sections, int axis) {
-  check_sections(sections);
+  check_sections("split", sections);
   const std::int64_t extent = x.shape(checked_axis("split", axis, x.ndim()));
   if (extent % sections != 0) {
     fail("split: an extent of {} has no {} equal sections; array_split allows unequal ones", extent,
@@ -162,25 +174,22 @@ std::vector<Tensor> split(const Tensor& x, std::int64_t sections, int axis) {
 }
 
 std::vector<Tensor> array_split(const Tensor& x, std::int64_t sections, int axis) {
-  check_sections(sections);
-  const std::int64_t extent = x.shape(checked_axis("array_split", axis, x.ndim()));
-  std::vector<std::int64_t> cuts;
-  for (std::int64_t section = 1; section < sections; ++section) {
-    cuts.push_back(section * (extent / sections) + std::min(section, extent % sections));
-  }
-  return split_at(x, cuts, axis);
+  check_sections("array_split", sections);
+  const int along = checked_axis("array_split", axis, x.ndim());
+  const auto start_of = [&, extent = x.shape(along)](std::int64_t section) {
+    return section * (extent / sections) + std::min(section, extent % sections);
+  };
+  return views_along(x, along, sections, [&](std::int64_t section) {
+    return slice(start_of(section), start_of(section + 1));
+  });
 }
 
 std::vector<Tensor> split_at(const Tensor& x, const std::vector<std::int64_t>& cuts, int axis) {
   const int along = checked_axis("split", axis, x.ndim());
-  std::vector<Tensor> parts;
-  parts.reserve(cuts.size() + 1);
-  std::int64_t start = 0;
-  for (const std::int64_t cut : cuts) {
-    parts.push_back(index_along(x, along, slice(std::exchange(start, cut), cut)));
-  }
-  parts.push_back(index_along(x, along, slice(start, _)));
-  return parts;
+  return views_along(x, along, std::ssize(cuts) + 1, [&](std::int64_t part) {
+    return slice(part > 0 ? cuts[part - 1] : 0,
+                 part < std::ssize(cuts) ? cuts[part] : x.shape(along));
+  });
 }
 
 Tensor atleast_1d(Tensor x) {

@@ -1,15 +1,14 @@
 #include <algorithm>
 #include <limits>
-#include <vector>
 
 #include <frit/creation.hpp>
 #include <frit/vision.hpp>
-#include <frit/watch.hpp>
 
 #include "engine/core/build.hpp"
 #include "engine/core/tasks.hpp"
 #include "ir/error.hpp"
-#include "runtime/ledger.hpp"
+#include "runtime/checkpoints.hpp"
+#include "runtime/counted.hpp"
 
 namespace frit {
 namespace {
@@ -30,19 +29,19 @@ public:
   /// `reach` is 1 if pixels touch at their corners, and otherwise 0.
   Regions(const Tensor& mask, int reach) : height_(mask.shape(0)), width_(mask.shape(1)) {
     const bool* pixels = mask.data<const bool>();
-    require_room(0);
-    std::vector<std::int32_t> edges(width_ + 1);
+    runtime::CountedVector<std::int32_t> edges(width_ + 1);
     for (std::int64_t y = 0; y < height_; ++y) {
-      Watch::check();
       add_row({pixels + y * width_, pixels + (y + 1) * width_}, edges);
       if (y > 0) {
         join(row(y - 1), row(y), reach);
       }
+      checkpoints_.after(width_);
     }
     // Links lead backwards, so the run that one leads to has its label by then.
     for (std::int32_t run = 0; run < std::ssize(runs_); ++run) {
       std::int32_t& link = runs_[run].link;
       link = link == run ? ++count_ : runs_[link].link;
+      checkpoints_.after();
     }
   }
 
@@ -59,14 +58,7 @@ private:
     return {runs_.data() + row_starts_[y], runs_.data() + row_starts_[y + 1]};
   }
 
-  /// For so many runs, the starts of the rows, and the edges in one row.
-  void require_room(std::size_t runs) const {
-    const std::size_t bytes =
-        runs * sizeof(Run) + height_ * sizeof(std::size_t) + width_ * sizeof(std::int32_t);
-    runtime::Ledger::require_room(static_cast<std::int64_t>(bytes));
-  }
-
-  void add_row(std::span<const bool> pixels, std::vector<std::int32_t>& edges) {
+  void add_row(std::span<const bool> pixels, std::span<std::int32_t> edges) {
     // Without a branch, which noise would mispredict.
     std::size_t count = 0;
     bool previous = false;
@@ -76,7 +68,6 @@ private:
       previous = pixels[x];
     }
     edges[count] = width_;
-    require_room(runs_.size() + (count + 1) / 2);
     for (std::size_t edge = 0; edge < count; edge += 2) {
       runs_.push_back({edges[edge], edges[edge + 1], static_cast<std::int32_t>(runs_.size())});
     }
@@ -130,14 +121,16 @@ private:
         box[3] = is_first ? run.right : std::max<std::int64_t>(box[3], run.right);
         areas[region] += run.right - run.left;
       }
+      checkpoints_.after(width_);
     }
   }
 
   std::int64_t height_;
   std::int64_t width_;
-  std::vector<Run> runs_;
-  std::vector<std::size_t> row_starts_{0};
+  runtime::CountedVector<Run> runs_;
+  runtime::CountedVector<std::size_t> row_starts_{0};
   std::int32_t count_ = 0;
+  runtime::Checkpoints checkpoints_;
 };
 
 }  // namespace

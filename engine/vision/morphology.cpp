@@ -9,6 +9,8 @@
 #include "engine/vision/windows.hpp"
 #include "ir/error.hpp"
 #include "ir/graph.hpp"
+#include "runtime/checkpoints.hpp"
+#include "runtime/counted.hpp"
 
 namespace frit {
 namespace {
@@ -49,16 +51,20 @@ private:
   std::map<std::int64_t, Tensor> known_;
 };
 
+using Starts = runtime::CountedVector<std::int64_t>;
+
 /// Where the stretches of set entries along an element's last axis start, by their length.
-std::map<std::int64_t, std::vector<std::int64_t>> stretches_in(const std::vector<bool>& entries,
+std::map<std::int64_t, Starts> stretches_in(std::span<const bool> entries,
                                                                std::int64_t width) {
-  std::map<std::int64_t, std::vector<std::int64_t>> starts;
+  std::map<std::int64_t, Starts> starts;
+  runtime::Checkpoints checkpoints;
   for (auto row = entries.begin(); row != entries.end(); row += width) {
     for (auto first = std::find(row, row + width, true); first != row + width;) {
       const auto last = std::find(first, row + width, false);
       starts[last - first].push_back(first - entries.begin());
       first = std::find(last, row + width, true);
     }
+    checkpoints.after(width);
   }
   return starts;
 }
@@ -72,12 +78,13 @@ Tensor over_rectangle(Op op, Tensor padded, const Shape& window) {
 }
 
 /// Any other element is a union of stretches, and those of one length share their work.
-Tensor over_entries(Op op, Tensor padded, const Shape& window, const std::vector<bool>& entries,
+Tensor over_entries(Op op, Tensor padded, const Shape& window, std::span<const bool> entries,
                     const Shape& shape) {
   Stretches stretches(op, std::move(padded), -1);
   std::optional<Tensor> result;
   for (const auto& [length, starts] : stretches_in(entries, window.back())) {
     for (std::int64_t start : starts) {
+      Watch::check();
       Tensor part = stretches.of(length);
       for (int axis = -1; axis >= -window.size(); --axis) {
         part = shifted(std::move(part), axis, start % window.end()[axis], shape.end()[axis]);
@@ -97,8 +104,9 @@ Tensor extreme_nearby(std::string_view function, Op op, Tensor image, const Tens
   const DType dtype = image.dtype();
   const Shape& window = element.shape();
   check_window(function, image, window);
-  std::vector<bool> entries = element.to_vector<bool>();
-  const std::int64_t set = std::count(entries.begin(), entries.end(), true);
+  const Tensor stored = with_dtype(element, bool_).copy();
+  const std::span entries(stored.data<bool>(), stored.size());
+  const std::int64_t set = std::ranges::count(entries, true);
   if (set == 0) {
     fail("{}: the structuring element has no non-zero entry", function);
   }
@@ -112,7 +120,7 @@ Tensor extreme_nearby(std::string_view function, Op op, Tensor image, const Tens
     margins.push_back({before, extent - 1 - before});
   }
   if (form == Orientation::mirrored) {
-    std::reverse(entries.begin(), entries.end());
+    std::ranges::reverse(entries);
   }
   Tensor padded = pad_last(std::move(image), margins, border.mode.value_or(PadMode::constant),
                            border.mode ? border.fill : neutral_value(op, dtype));

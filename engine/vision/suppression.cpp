@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <vector>
 
 #include <frit/creation.hpp>
 #include <frit/order.hpp>
@@ -8,6 +7,8 @@
 
 #include "ir/error.hpp"
 #include "ir/float_mode.hpp"
+#include <span>
+#include "runtime/counted.hpp"
 
 namespace frit {
 namespace {
@@ -42,11 +43,12 @@ Tensor non_max_suppression(Tensor boxes, Tensor scores, double iou_threshold,
   if (!(iou_threshold >= 0 && iou_threshold <= 1) || max_count.value_or(0) < 0) {
     fail("non_max_suppression needs an iou_threshold in [0, 1] and a max_count of at least 0");
   }
-  const std::vector<double> corners = boxes.to_vector<double>();
-  std::vector<Box> kept;
-  std::vector<std::int64_t> positions;
-  for (const auto position :
-       argsort(std::move(scores), 0, {.descending = true}).to_vector<std::int64_t>()) {
+  const Tensor rows = ascontiguousarray(asarray(std::move(boxes), float64));
+  const Tensor order = argsort(std::move(scores), 0, {.descending = true});
+  const auto* corners = rows.data<const double>();
+  runtime::CountedVector<Box> kept;
+  runtime::CountedVector<std::int64_t> positions;
+  for (const std::int64_t position : std::span(order.data<const std::int64_t>(), order.size())) {
     if (std::ssize(kept) == max_count) {
       break;
     }
