@@ -153,6 +153,20 @@ const SharedReducer& fold_with(Op op, DType dtype) {
   return plain_fold(op, dtype);
 }
 
+const SharedReducer& running_sum(DType dtype) {
+  return intern({Op::add, dtype, dtype}, [&] {
+    Reducer reducer = compensated_sum(dtype);
+    Monoid monoid = *reducer.monoid;
+    monoid.start[0] = identity_of(Op::add, dtype);
+    reducer.monoid = std::make_shared<const Monoid>(monoid);
+    // Subtracting a correction of 0.0 keeps -0.0, which adding it would not.
+    reducer.finish = write_function({dtype, dtype}, [](const Terms& sum) {
+      return Terms{sum[0] - finite_or_zero(sum[1].like(0) - sum[1])};
+    });
+    return reducer;
+  });
+}
+
 const std::shared_ptr<const Monoid>& plain_sum(DType dtype) {
   return plain_fold(Op::add, dtype)->monoid;
 }

@@ -45,6 +45,9 @@ using SharedReducer = std::shared_ptr<const Reducer>;
 /// compensated.
 const SharedReducer& fold_with(Op op, DType dtype);
 
+/// The compensated sum for a scan. Unlike a total, it does not start from 0.0, and so keeps -0.0.
+const SharedReducer& running_sum(DType dtype);
+
 /// Addition with one accumulator.
 const std::shared_ptr<const Monoid>& plain_sum(DType dtype);
 

@@ -152,6 +152,10 @@ Tensor cast_complex(Tensor x, DType dtype) {
   return from_parts(std::move(z.real), std::move(z.imaginary));
 }
 
+Tensor conjugated(Tensor x) {
+  return is_complex(x.dtype()) ? conj(std::move(x)) : std::move(x);
+}
+
 }  // namespace frit::engine
 
 namespace frit {

@@ -13,4 +13,7 @@ Tensor apply_complex(Op op, std::span<Operand> operands, DType dtype);
 /// `astype` from or to a complex dtype.
 Tensor cast_complex(Tensor x, DType dtype);
 
+/// Unlike `conj`, it keeps a real tensor's dtype and memory.
+Tensor conjugated(Tensor x);
+
 }  // namespace frit::engine

@@ -7,12 +7,13 @@
 #include <frit/creation.hpp>
 #include <frit/dtypes.hpp>
 #include <frit/elementwise.hpp>
-#include <frit/joining.hpp>
 #include <frit/numeric.hpp>
 
 #include "engine/core/build.hpp"
 #include "engine/core/promotion.hpp"
 #include "ir/float_mode.hpp"
+#include "ir/error.hpp"
+#include <frit/watch.hpp>
 
 namespace frit {
 namespace {
@@ -149,15 +150,19 @@ Tensor nan_to_num(Tensor x, const Replacements& replacements) {
                      where(isneginf(x), replacements.neginf.value_or(-greatest), x)));
 }
 
-Tensor logspace(double start, double stop, std::int64_t count, bool endpoint, double base,
-                DType dtype) {
-  return with_dtype(power(base, linspace(start, stop, count, endpoint)), dtype);
+Tensor logspace(Operand start, Operand stop, std::int64_t count, bool endpoint, double base,
+                std::optional<DType> dtype) {
+  return asarray(power(base, linspace(std::move(start), std::move(stop), count, endpoint)), dtype);
 }
 
 Tensor polyval(const Tensor& coefficients, Tensor x) {
+  if (coefficients.ndim() == 0) {
+    fail("polyval needs a sequence of coefficients, not a single number");
+  }
   Tensor result = zeros_like(x);
-  for (Tensor& coefficient : unstack(coefficients)) {
-    result = std::move(result) * x + std::move(coefficient);
+  for (std::int64_t term = 0; term < coefficients.shape(0); ++term) {
+    Watch::check();
+    result = std::move(result) * x + coefficients(term);
   }
   return result;
 }

@@ -25,8 +25,9 @@ Tensor full_like(const Tensor& x, Operand value, std::optional<DType> dtype = {}
 
 Tensor arange(Scalar stop, std::optional<DType> dtype = {});
 Tensor arange(Scalar start, Scalar stop, Scalar step = 1, std::optional<DType> dtype = {});
-Tensor linspace(double start, double stop, std::int64_t count = 50, bool endpoint = true,
-                DType dtype = float64);
+/// The ends broadcast together, and the samples run along a new first axis.
+Tensor linspace(Operand start, Operand stop, std::int64_t count = 50, bool endpoint = true,
+                std::optional<DType> dtype = {});
 
 /// An immutable 0-d tensor of the number's own dtype, like NumPy's `float32(0.1)`. It is not weak.
 Tensor scalar(Scalar value);

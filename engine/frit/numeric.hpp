@@ -48,8 +48,8 @@ struct Replacements {
 Tensor nan_to_num(Tensor x, const Replacements& replacements = {});
 
 /// `base` to each power in `linspace(start, stop, count, endpoint)`.
-Tensor logspace(double start, double stop, std::int64_t count = 50, bool endpoint = true,
-                double base = 10, DType dtype = float64);
+Tensor logspace(Operand start, Operand stop, std::int64_t count = 50, bool endpoint = true,
+                double base = 10, std::optional<DType> dtype = {});
 
 /// The polynomial with these coefficients, the highest power's first, by Horner's rule.
 Tensor polyval(const Tensor& coefficients, Tensor x);

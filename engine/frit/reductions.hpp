@@ -15,8 +15,8 @@ struct ReduceOptions {
   double ddof = 0;                  ///< var and std divide by the count less this
   /// Bools that select the elements to reduce. min and max then need `initial`.
   std::optional<Tensor> where = {};
-  std::optional<Operand> initial =
-      {};  ///< one more element for each result: sum, prod, min and max
+  /// One more element for each result: sum, prod, min and max.
+  std::optional<Operand> initial = {};
 };
 
 inline const ReduceOptions keepdims{.keepdims = true};

@@ -16,6 +16,7 @@
 #include "engine/core/promotion.hpp"
 #include "ir/error.hpp"
 #include "ir/float_mode.hpp"
+#include "runtime/checkpoints.hpp"
 
 namespace frit {
 namespace {
@@ -35,6 +36,11 @@ Tensor look_up(Tensor table, Tensor position) {
   return gather(std::move(table), {std::move(position)}, Bounds::trusted);
 }
 
+/// A compiled function must read its tables at each call, even those that it captured.
+bool may_read_now(const Tensor& table) {
+  return current_trace() == 0 && !Handle::cell(table)->is_traced;
+}
+
 /// For each value, a run of a sorted table that holds every entry which is not sure to be below or
 /// above it.
 struct Window {
@@ -44,9 +50,11 @@ struct Window {
 
 /// Cuts the table's range into equal buckets, and notes where each begins. A value's bucket never
 /// falls as the value rises, however it is rounded, so only that bucket's entries are in doubt.
+/// The table is contiguous.
 std::optional<Window> bucket_window(const Tensor& table, const Tensor& values) {
   const ir::StandardFloats standard;
-  const std::vector<double> entries = table.to_vector<double>();
+  const Tensor stored = with_dtype(table, float64);
+  const std::span entries(stored.data<const double>(), stored.size());
   const std::int64_t last = buckets_per_entry * table.size() - 1;
   const double low = entries.front();
   const double scale = static_cast<double>(last) / (entries.back() - low);
@@ -56,9 +64,11 @@ std::optional<Window> bucket_window(const Tensor& table, const Tensor& values) {
   Tensor starts = empty({last + 1}, int32);
   const std::span buckets(reinterpret_cast<std::int32_t*>(Handle::address(starts)), last + 1);
   std::ranges::fill(buckets, 0);
+  runtime::Checkpoints checkpoints;
   for (const double entry : entries) {
     const double place = (entry - low) * scale;
     ++buckets[place < last ? static_cast<std::int64_t>(std::max(place, 0.0)) : last];
+    checkpoints.after();
   }
   const std::int64_t length = std::ranges::max(buckets);
   std::exclusive_scan(buckets.begin(), buckets.end(), buckets.begin(), 0);
@@ -77,7 +87,7 @@ Tensor count_passing(Tensor table, const Tensor& values, const Test& passes) {
     refuse_complex(promote_types(table.dtype(), values.dtype()));
   }
   Window window{zeros(values.shape(), position_dtype(table.size())), table.size()};
-  if (table.size() >= least_bucketed_entries && !Handle::cell(table)->is_traced &&
+  if (table.size() >= least_bucketed_entries && may_read_now(table) &&
       values.size() >= std::max(table.size(), least_bucketed_values)) {
     table = table.copy();  // borrowed memory might change, and no longer match its buckets
     window = bucket_window(table, values).value_or(window);
@@ -93,7 +103,7 @@ Tensor count_passing(Tensor table, const Tensor& values, const Test& passes) {
 /// Membership by a table of flags, if the members are integers that lie close together.
 std::optional<Tensor> flag_members(const Tensor& x, const Tensor& members) {
   const DType common = promote_types(x.dtype(), members.dtype());
-  if (!is_integer(common) || common == uint64 || Handle::cell(members)->is_traced) {
+  if (!is_integer(common) || common == uint64 || !may_read_now(members)) {
     return std::nullopt;
   }
   const Tensor least = min(members);
@@ -182,6 +192,10 @@ Tensor isin(Tensor x, Tensor members) {
       found = std::move(found) | (x == std::move(member));
     }
     return found;
+  }
+  if (is_complex(x.dtype()) || is_complex(members.dtype())) {  // equal numbers share a place
+    const Tensor places = unique_all(concatenate({ravel(x), std::move(members)})).inverse_indices;
+    return isin(reshape(places(slice(_, x.size())), x.shape()), places(slice(x.size(), _)));
   }
   if (std::optional<Tensor> flags = flag_members(x, members)) {
     return std::move(*flags);

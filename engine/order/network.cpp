@@ -23,38 +23,20 @@ struct Exchange {
   int high;
 };
 
+// clang-format off: a line for each round
 /// Batcher's odd-even merge sort.
-constexpr auto sorting_exchanges = std::to_array<Exchange>({{0, 1},
-                                                            {2, 3},
-                                                            {4, 5},
-                                                            {6, 7},
-                                                            {0, 2},
-                                                            {1, 3},
-                                                            {4, 6},
-                                                            {5, 7},
-                                                            {1, 2},
-                                                            {5, 6},
-                                                            {0, 4},
-                                                            {1, 5},
-                                                            {2, 6},
-                                                            {3, 7},
-                                                            {2, 4},
-                                                            {3, 5},
-                                                            {1, 2},
-                                                            {3, 4},
-                                                            {5, 6}});
-constexpr auto bitonic_exchanges = std::to_array<Exchange>({{0, 4},
-                                                            {1, 5},
-                                                            {2, 6},
-                                                            {3, 7},
-                                                            {0, 2},
-                                                            {1, 3},
-                                                            {4, 6},
-                                                            {5, 7},
-                                                            {0, 1},
-                                                            {2, 3},
-                                                            {4, 5},
-                                                            {6, 7}});
+constexpr auto sorting_exchanges = std::to_array<Exchange>({
+    {0, 1}, {2, 3}, {4, 5}, {6, 7},
+    {0, 2}, {1, 3}, {4, 6}, {5, 7},
+    {1, 2}, {5, 6},
+    {0, 4}, {1, 5}, {2, 6}, {3, 7},
+    {2, 4}, {3, 5},
+    {1, 2}, {3, 4}, {5, 6}});
+constexpr auto bitonic_exchanges = std::to_array<Exchange>({
+    {0, 4}, {1, 5}, {2, 6}, {3, 7},
+    {0, 2}, {1, 3}, {4, 6}, {5, 7},
+    {0, 1}, {2, 3}, {4, 5}, {6, 7}});
+// clang-format on
 /// The last of the sorting ones merge its halves.
 constexpr auto merging_exchanges = std::span(sorting_exchanges).last<9>();
 
@@ -78,8 +60,8 @@ template <class Key, std::size_t Count>
     for (std::size_t next = 0; next < Count; ++next) {
       const Key a = keys[exchanges[next].low];
       const Key b = keys[exchanges[next].high];
-      keys[exchanges[next].low] =
-          a < b ? a : b;  // std::min and std::max cost GCC a comparison more
+      // std::min and std::max cost GCC a comparison more.
+      keys[exchanges[next].low] = a < b ? a : b;
       keys[exchanges[next].high] = a < b ? b : a;
     }
 #pragma GCC unroll 8

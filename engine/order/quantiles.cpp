@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <limits>
 
 #include <frit/creation.hpp>
 #include <frit/dtypes.hpp>
@@ -8,7 +7,6 @@
 
 #include "engine/core/build.hpp"
 #include "engine/core/primitives.hpp"
-#include "engine/core/shape.hpp"
 #include "engine/order/keys.hpp"
 #include "engine/order/lanes.hpp"
 #include "engine/reductions/reducing.hpp"
@@ -39,24 +37,16 @@ struct Shares {
 /// The elements that go into each result, one row for each, sorted as far as is needed.
 class Ranking {
 public:
-  Ranking(std::string_view function, Tensor x, const Axes& axes, bool keep_axes, Nans nans,
-          Shares shares)
+  Ranking(std::string_view function, Tensor x, const Axes& axes, const ReduceOptions& options,
+          Nans nans, Shares shares)
       : skips_nans_(nans == Nans::skipped && is_float(x.dtype())) {
-    const Dims reduced = checked_axes(function, axes, x.ndim());
-    Dims order;
-    for (int axis = 0; axis < x.ndim(); ++axis) {
-      if (!contains(reduced, axis)) {
-        order.push_back(axis);
-        result_shape_.push_back(x.shape(axis));
-      } else if (keep_axes) {
-        result_shape_.push_back(1);
-      }
-    }
-    std::ranges::copy(reduced, std::back_inserter(order));
-    const Shape rows{result_shape_.product(), ir::permute(x.shape(), reduced).product()};
+    const Reduction reduction(function, x.shape(), axes, options);
+    result_shape_ = reduction.result_shape();
+    Dims order = reduction.kept_axes();
+    std::ranges::copy(reduction.axes(), std::back_inserter(order));
+    const Shape rows{result_shape_.product(), reduction.count()};
     // No elements give what a NaN would.
-    x = rows[1] == 0 ? full({rows[0], 1}, std::numeric_limits<double>::quiet_NaN(),
-                            averaging_dtype(x.dtype()))
+    x = rows[1] == 0 ? full({rows[0], 1}, not_a_number, averaging_dtype(x.dtype()))
                      : reshape(transpose(std::move(x), order), rows);
     dtype_ = x.dtype();
     // Where NaNs are skipped, the ranks differ from row to row.
@@ -102,16 +92,14 @@ private:
 
 Tensor find_median(std::string_view function, Nans nans, Tensor x, const Axes& axes,
                    const ReduceOptions& options) {
-  if (options.dtype || options.ddof != 0) {
-    fail("{} takes no {}", function, options.dtype ? "dtype" : "ddof");
-  }
-  const Ranking ranking(function, std::move(x), axes, options.keepdims, nans, {0.5, 0.5});
+  const Ranking ranking(function, std::move(x), axes, options, nans, {0.5, 0.5});
   const DType dtype = averaging_dtype(ranking.dtype());
   const DType working = accumulating_dtype(dtype);
   const Tensor last = ranking.last();
   const Tensor low = with_dtype(ranking.at(last >> 1), working);
   const Tensor high = with_dtype(ranking.at((last + 1) >> 1), working);
-  return ranking.finish(with_dtype(where(last & 1, (low + high) / 2, low), dtype), {});
+  // NumPy takes a mean of the middle, whose sum starts from 0.0 and so is never -0.0.
+  return ranking.finish(with_dtype(where(last & 1, (low + high) / 2, low) + 0.0, dtype), {});
 }
 
 /// The point at `fraction` of the way, measured from the nearer end so that both ends are exact.
@@ -125,7 +113,8 @@ Tensor interpolate(const Tensor& low, const Tensor& high, const Tensor& fraction
 Tensor find_quantile(std::string_view function, Nans nans, int whole, Tensor x, Operand q,
                      const Axes& axes, const QuantileOptions& options) {
   const bool is_weak = q.is_weak();
-  Tensor shares = asarray(std::move(q));
+  // A copy, since borrowed or captured memory might change, and ask for ranks that are not sorted.
+  Tensor shares = asarray(std::move(q)).copy();
   const std::vector<double> asked = shares.to_vector<double>();
   if (is_complex(shares.dtype()) ||
       !std::ranges::all_of(asked, [&](double share) { return share >= 0 && share <= whole; })) {
@@ -138,7 +127,7 @@ Tensor find_quantile(std::string_view function, Nans nans, int whole, Tensor x, 
   const auto [least, most] =
       asked.empty() ? std::ranges::minmax({0.0}) : std::ranges::minmax(asked);
 
-  const Ranking ranking(function, std::move(x), axes, options.keepdims, nans,
+  const Ranking ranking(function, std::move(x), axes, {.keepdims = options.keepdims}, nans,
                         {least / whole, most / whole, finfo(averaging_dtype(share_dtype)).eps});
   const Tensor last = ranking.last();
   // A long axis may be rounded up in the dtype of q.

@@ -43,7 +43,11 @@ Tensor rows_of(Tensor items) {
 }
 
 Tensor order_of(const Tensor& items) {
-  return materialize(lexsort(flip(transpose(rows_of(items)), 0)));
+  Tensor keys = flip(transpose(rows_of(items)), 0);
+  if (items.ndim() == 1 && is_complex(items.dtype())) {  // a NaN in either part sorts last
+    keys = concatenate({std::move(keys), isnan(items)(newaxis)});
+  }
+  return materialize(lexsort(std::move(keys)));
 }
 
 /// The stretches of equal items among sorted ones.
@@ -51,14 +55,14 @@ class Runs {
 public:
   Runs(Tensor sorted, const UniqueOptions& options) : sorted_(materialize(std::move(sorted))) {
     const Tensor rows = rows_of(sorted_);
-    const Tensor earlier = rows(slice(_, -1));
-    const Tensor later = rows(slice(1, _));
-    Tensor differs = earlier != later;
+    const Slice earlier = slice(_, -1);
+    const Slice later = slice(1, _);
+    Tensor differs = any(rows(earlier) != rows(later), 1);
     if (options.equal_nan && sorted_.ndim() == 1) {  // as in NumPy, rows with NaN always differ
-      differs = std::move(differs) & ~(isnan(earlier) & isnan(later));
+      differs = std::move(differs) & ~(isnan(sorted_(earlier)) & isnan(sorted_(later)));
     }
     is_start_ = join(
-        {ones(std::min<std::int64_t>(rows.shape(0), 1), bool_), any(std::move(differs), 1)}, 0);
+        {ones(std::min<std::int64_t>(rows.shape(0), 1), bool_), std::move(differs)}, 0);
     starts_ = flatnonzero(is_start_);
   }
 

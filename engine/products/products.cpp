@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include <frit/complex.hpp>
 #include <frit/elementwise.hpp>
 #include <frit/products.hpp>
 #include <frit/views.hpp>
@@ -9,6 +8,7 @@
 #include "engine/products/contraction.hpp"
 #include "ir/error.hpp"
 #include "ir/graph.hpp"
+#include "engine/elementwise/complex.hpp"
 
 namespace frit {
 namespace {
@@ -51,11 +51,6 @@ Tensor sum_over_pair(std::string_view function, Tensor a, Tensor b, int b_axis) 
     return contract(std::move(a), std::move(b), 1);
   }
   return sum_over_pairs(function, std::move(a), std::move(b), -1, b_axis);
-}
-
-/// Unlike `conj`, it keeps a real tensor's dtype and memory.
-Tensor conjugated(Tensor x) {
-  return is_complex(x.dtype()) ? conj(std::move(x)) : std::move(x);
 }
 
 }  // namespace

@@ -15,6 +15,7 @@
 #include "engine/reductions/element_function.hpp"
 #include "ir/custom_reducer.hpp"
 #include "ir/error.hpp"
+#include "engine/core/axis.hpp"
 
 namespace frit::engine {
 namespace {
@@ -109,9 +110,7 @@ FoldInputs::FoldInputs(std::string_view function, Operands operands) {
   }
   bare_float_ = real_dtype(averaging_dtype(common_dtype(operands)));
   tensors_ = to_tensors(std::move(operands));
-  for (const Tensor& tensor : tensors_) {
-    shape_ = broadcast_shapes(shape_, tensor.shape());
-  }
+  shape_ = common_shape(tensors_);
   for (Tensor& tensor : tensors_) {
     tensor = broadcast_to(std::move(tensor), shape_);
   }

@@ -9,6 +9,8 @@
 #include "engine/core/build.hpp"
 #include "engine/core/primitives.hpp"
 #include "ir/error.hpp"
+#include <frit/joining.hpp>
+#include "engine/elementwise/complex.hpp"
 
 namespace frit {
 namespace {
@@ -29,7 +31,7 @@ Tensor as_variables(Tensor x, bool rowvar, DType dtype) {
 
 /// A view if `x` is real, so that a product of the two stores it only once.
 Tensor adjoint(Tensor x) {
-  return transpose(is_complex(x.dtype()) ? conj(std::move(x)) : std::move(x));
+  return transpose(conjugated(std::move(x)));
 }
 
 Tensor observation_weights(std::string_view option, const std::optional<Tensor>& weights,
@@ -86,9 +88,7 @@ Tensor corrcoef(Tensor x, const CovarianceOptions& options) {
   if (covariance.ndim() == 0) {
     return covariance / covariance;
   }
-  const Tensor variances = real(covariance);
-  const Tensor deviations = sqrt(Handle::restride(
-      variances, {variances.shape(0)}, {variances.strides()[0] + variances.strides()[1]}));
+  const Tensor deviations = sqrt(diagonal(real(covariance)));
   Tensor ratio = covariance / deviations(all, newaxis) / deviations;
   return is_complex(ratio.dtype())
              ? make_complex(clip(real(ratio), -1, 1), clip(imag(ratio), -1, 1))

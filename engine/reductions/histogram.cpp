@@ -69,13 +69,8 @@ OuterEdges outer_edges(const Tensor& x, std::optional<OuterEdges> given) {
 
 /// Spaced in the dtype of the range, and then rounded to that of the data, as NumPy's are.
 Tensor equal_edges(const Tensor& x, std::int64_t bins, const OuterEdges& range) {
-  const DType spacing = common_dtype(std::array<Operand, 3>{range.first, range.second, 1.0});
   const DType dtype = common_dtype(std::array<Operand, 4>{range.first, range.second, 1.0, x});
-  const Tensor low = asarray(range.first, spacing);
-  const Tensor high = asarray(range.second, spacing);
-  const Tensor number = positions(bins + 1);
-  Tensor edges = astype(
-      where(number == bins, high, astype(number, spacing) * ((high - low) / bins) + low), dtype);
+  Tensor edges = linspace(range.first, range.second, bins + 1, true, dtype);
   eval(edges);
   if (!all(edges(slice(_, -1)) < edges(slice(1, _)))) {
     fail("histogram: the range is too narrow for {} bins of {}", bins, name(dtype));

@@ -1,7 +1,6 @@
 #include "engine/reductions/reducing.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include <frit/complex.hpp>
 #include <frit/creation.hpp>
@@ -11,6 +10,7 @@
 #include "engine/core/promotion.hpp"
 #include "engine/core/shape.hpp"
 #include "ir/error.hpp"
+#include "engine/core/axis.hpp"
 
 namespace frit::engine {
 namespace {
@@ -68,7 +68,7 @@ Shape Reduction::result_shape() const {
 }
 
 DType Reduction::counting_dtype() const {
-  return count() <= std::numeric_limits<std::int32_t>::max() ? int32 : int64;
+  return position_dtype(count());
 }
 
 void Reduction::require_elements() const {
@@ -97,7 +97,7 @@ Edge Reduction::edge_to_positions(DType dtype) const {
 }
 
 Tensor Reduction::positions(DType dtype) const {
-  Tensor numbers = make_map({.dtype = dtype}, {count()}, edges(edge_to_iota(dtype, {1})));
+  Tensor numbers = engine::positions(count(), dtype);
   return Handle::read_only(Handle::restride(std::move(numbers), shape_, position_strides()));
 }
 

@@ -34,6 +34,7 @@ public:
 
   /// In increasing order.
   const Dims& axes() const { return axes_; }
+  const Dims& kept_axes() const { return kept_; }
   Shape result_shape() const;
   /// The elements that go into each result, if `where` leaves them all.
   std::int64_t count() const { return ir::permute(shape_, axes_).product(); }

@@ -10,6 +10,7 @@
 #include "engine/reductions/reducing.hpp"
 #include "engine/reductions/truth_search.hpp"
 #include "ir/error.hpp"
+#include "engine/core/axis.hpp"
 
 namespace frit {
 namespace {
@@ -57,9 +58,8 @@ Tensor fold_in_order(const Reduction& reduction, Op op, Tensor x, DType dtype,
                                       : [](Tensor element, const Tensor&) { return element; },
              .step = step},
             std::move(operands), axis);
-  std::vector<Index> last(axis + 1, Slice{});
-  last.back() = options.keepdims ? Index(slice(-1, _)) : Index(-1);
-  return copy_of(index(std::move(running), last), dtype);
+  const Index last = options.keepdims ? Index(slice(-1, _)) : Index(-1);
+  return copy_of(index_along(std::move(running), axis, last), dtype);
 }
 
 Tensor fold_hypot(Tensor x, const Axes& axes, DType dtype, const ReduceOptions& options) {
@@ -305,11 +305,10 @@ Tensor reduce(Op op, Tensor x, const Axes& axes, const ReduceOptions& options) {
 }
 
 Tensor outer(Op op, Tensor a, Tensor b) {
-  Dims trailing;
-  while (trailing.size() < b.ndim()) {
-    trailing.push_back(a.ndim() + trailing.size());
+  for (int axis = 0; axis < b.ndim(); ++axis) {
+    a = std::move(a)(ellipsis, newaxis);
   }
-  return apply(op, expand_dims(std::move(a), trailing), std::move(b));
+  return apply(op, std::move(a), std::move(b));
 }
 
 }  // namespace frit

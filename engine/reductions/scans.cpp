@@ -9,6 +9,7 @@
 #include "engine/core/shape.hpp"
 #include "engine/reductions/reducing.hpp"
 #include "ir/error.hpp"
+#include "engine/core/axis.hpp"
 
 namespace frit {
 namespace {
@@ -30,17 +31,12 @@ Tensor accumulate_complex(Op op, Tensor z, int axis) {
 
 Tensor running_total(std::string_view function, Op op, Tensor x, std::optional<int> axis,
                      const ScanOptions& options) {
-  if (!axis || x.ndim() == 0) {
-    x = ravel(std::move(x));
-  }
-  const int along = checked_axis(function, axis.value_or(0), x.ndim());
+  const int along = axis_or_flatten(function, x, axis);
   Tensor totals = accumulate(op, std::move(x), along, options.dtype);
   if (!options.include_initial) {
     return totals;
   }
-  Shape shape = totals.shape();
-  shape[along] = 1;
-  Tensor initial = full(shape, identity_of(op), totals.dtype());
+  Tensor initial = full(with_extent(totals.shape(), along, 1), identity_of(op), totals.dtype());
   return join({std::move(initial), std::move(totals)}, along);
 }
 
@@ -72,7 +68,10 @@ Tensor accumulate(Op op, Tensor x, int axis, std::optional<DType> dtype) {
     const auto step = [op](Tensor a, Tensor b) { return apply(op, std::move(a), std::move(b)); };
     return recur({.step = step}, with_dtype(std::move(x), folding.dtype), axis);
   }
-  const auto& reducer = ir::fold_with(*folding.associative, accumulating_dtype(folding.dtype));
+  const DType working = accumulating_dtype(folding.dtype);
+  const ir::SharedReducer& reducer = op == Op::add && is_float(working)
+                                         ? ir::running_sum(working)
+                                         : ir::fold_with(*folding.associative, working);
   return with_dtype(engine::scan(reducer, {to_accumulate(std::move(x), folding.dtype)}, axis),
                     folding.dtype);
 }

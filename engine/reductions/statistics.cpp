@@ -10,6 +10,7 @@
 #include "engine/core/shape.hpp"
 #include "engine/reductions/reducing.hpp"
 #include "ir/error.hpp"
+#include "engine/core/axis.hpp"
 
 namespace frit {
 namespace {
@@ -80,9 +81,8 @@ Tensor deliver(Tensor kept, const Axes& axes, bool keeps_axes, DType dtype) {
 
 /// Each element but the first along the axis, and each but the last.
 std::array<Tensor, 2> neighbours(const Tensor& x, int axis) {
-  const Tensor lanes = swapaxes(x, checked_axis("trapezoid", axis, x.ndim()), -1);
-  return {swapaxes(lanes(ellipsis, slice(1, _)), axis, -1),
-          swapaxes(lanes(ellipsis, slice(_, -1)), axis, -1)};
+  axis = checked_axis("trapezoid", axis, x.ndim());
+  return {index_along(x, axis, slice(1, _)), index_along(x, axis, slice(_, -1))};
 }
 
 Tensor sum_of_trapezoids(const Tensor& y, Operand widths, int axis) {
@@ -204,9 +204,7 @@ Tensor trapezoid(Tensor y, double dx, int axis) {
 Tensor trapezoid(Tensor y, Tensor x, int axis) {
   const int from_end = checked_axis("trapezoid", axis, y.ndim()) - y.ndim();
   if (x.ndim() == 1) {
-    Shape column = Dims::filled(-from_end, 1);
-    column[0] = x.size();
-    x = reshape(std::move(x), column);
+    x = lay_along(std::move(x), 0, -from_end);
   }
   auto [later, earlier] = neighbours(x, from_end);
   return sum_of_trapezoids(y, std::move(later) - std::move(earlier), from_end);

@@ -2,15 +2,12 @@
 #include <cmath>
 
 #include <frit/creation.hpp>
-#include <frit/elementwise.hpp>
 
-#include "engine/core/axis.hpp"
 #include "engine/core/build.hpp"
 #include "engine/core/pairs.hpp"
 #include "engine/core/promotion.hpp"
 #include "engine/core/shape.hpp"
 #include "ir/error.hpp"
-#include "ir/float_mode.hpp"
 
 namespace frit {
 namespace {
@@ -22,28 +19,6 @@ template <class Make>
 Tensor laid_out_like(const Tensor& model, const Make& make) {
   const Dims order = memory_order(model.shape(), std::array{&model.strides()});
   return transpose(make(ir::permute(model.shape(), order), order), inverse(order));
-}
-
-std::int64_t arange_length(Scalar start, Scalar stop, Scalar step) {
-  // Exact for every 64-bit integer.
-  const auto wide = [](Scalar number) -> long double {
-    return is_float(number.dtype())      ? number.as<double>()
-           : is_unsigned(number.dtype()) ? static_cast<long double>(number.as<std::uint64_t>())
-                                         : static_cast<long double>(number.as<std::int64_t>());
-  };
-  if (wide(step) == 0) {
-    fail("arange: the step cannot be zero");
-  }
-  const bool has_float =
-      is_float(start.dtype()) || is_float(stop.dtype()) || is_float(step.dtype());
-  const long double length =
-      std::ceil(has_float ? (stop.as<double>() - start.as<double>()) / step.as<double>()
-                          : (wide(stop) - wide(start)) / wide(step));
-  if (!(length < 0x1p62)) {
-    fail("arange: there are too many steps of {} from {} to {}", to_string(step), to_string(start),
-         to_string(stop));
-  }
-  return length > 0 ? static_cast<std::int64_t>(length) : 0;
 }
 
 }  // namespace
@@ -95,57 +70,6 @@ Tensor full_like(const Tensor& x, Operand value, std::optional<DType> dtype) {
     }
     return full(shape, std::move(value), dtype.value_or(x.dtype()));
   });
-}
-
-Tensor arange(Scalar stop, std::optional<DType> dtype) {
-  return arange(0, stop, 1, dtype);
-}
-
-Tensor arange(Scalar start, Scalar stop, Scalar step, std::optional<DType> dtype) {
-  const ir::StandardFloats standard;
-  if (dtype && is_complex(*dtype)) {
-    return astype(arange(start, stop, step, real_dtype(*dtype)), *dtype);
-  }
-  const DType common =
-      promote_types(common_dtype(std::array<Operand, 3>{start, stop, step}), int64);
-  const DType result = dtype.value_or(common);
-  const std::int64_t length = arange_length(start, stop, step);
-  if (result == bool_) {
-    fail("arange cannot count in bool");
-  }
-
-  // As NumPy does, take the step to be the difference of the first two elements.
-  const Scalar first = checked_cast(start, result);
-  const Scalar second = (is_float(start.dtype()) || is_float(step.dtype())
-                             ? Scalar(start.as<double>() + step.as<double>())
-                             : Scalar(static_cast<std::int64_t>(start.as<std::uint64_t>() +
-                                                                step.as<std::uint64_t>())))
-                            .cast(result);
-  if (is_integer(result)) {
-    const auto difference =
-        static_cast<std::int64_t>(second.as<std::uint64_t>() - first.as<std::uint64_t>());
-    if (difference == 1 && first.as<std::int64_t>() == 0) {
-      return copy_of(positions(length), result);  // so that the compiler knows a few unrolled ones
-    }
-    return with_dtype(positions(length) * difference + first.as<std::int64_t>(), result);
-  }
-  const DType working = promote_types(result, float32);
-  return with_dtype(
-      astype(positions(length), working) * (second.as<double>() - first.as<double>()) + first,
-      result);
-}
-
-Tensor linspace(double start, double stop, std::int64_t count, bool endpoint, DType dtype) {
-  const ir::StandardFloats standard;
-  if (count < 0) {
-    fail("linspace: the number of samples cannot be negative, and is {}", count);
-  }
-  const std::int64_t intervals = std::max<std::int64_t>(endpoint ? count - 1 : count, 1);
-  Tensor samples = positions(count) * ((stop - start) / static_cast<double>(intervals)) + start;
-  if (endpoint && count > 1) {
-    samples = where(positions(count) == count - 1, stop, std::move(samples));
-  }
-  return with_dtype(is_integer(dtype) ? floor(std::move(samples)) : std::move(samples), dtype);
 }
 
 Tensor scalar(Scalar value) {

@@ -30,7 +30,7 @@ public:
       return values.size() == 1 ? values[0] : values.end()[axis];
     };
     for (int axis = -window.size(); axis < 0; ++axis) {
-      const Pass pass{.axis = axis,
+      Pass pass{.axis = axis,
                       .extent = image.shape(axis),
                       .width = window.end()[axis],
                       .stride = pick("stride", options.stride.value_or(window), axis, 1),
@@ -43,6 +43,10 @@ public:
         fail("{}: the window {} is larger than the image of shape {}", function, to_string(window),
              to_string(image.shape()));
       }
+      // With a padding as long as the image, every window holds all of it. More adds only work.
+      const std::int64_t excess = std::max<std::int64_t>(pass.padding - pass.extent, 0);
+      pass.padding -= excess;
+      pass.width -= 2 * excess;
       passes_.push_back(pass);
     }
   }

@@ -1,9 +1,11 @@
 #include "engine/vision/windows.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "ir/error.hpp"
+#include "engine/core/axis.hpp"
+#include "engine/core/shape.hpp"
+#include "engine/reductions/reducing.hpp"
 
 namespace frit::engine {
 
@@ -15,6 +17,7 @@ void check_window(std::string_view function, const Tensor& image, const Shape& w
     fail("{}: a window of shape {} does not suit an image of shape {}", function, to_string(window),
          to_string(image.shape()));
   }
+  checked_size(window);
 }
 
 void check_uniform_scale(std::string_view function, const Quantized& image, int rank) {
@@ -27,11 +30,7 @@ void check_uniform_scale(std::string_view function, const Quantized& image, int 
 }
 
 Scalar neutral_value(Op op, DType dtype) {
-  constexpr double infinity = std::numeric_limits<double>::infinity();
-  if (dtype == bool_) {
-    return op == Op::minimum;
-  }
-  return Scalar(op == Op::minimum ? infinity : -infinity).cast(dtype);  // integers saturate
+  return ir::fold_with(op, accumulating_dtype(dtype))->monoid->start[0].cast(dtype);
 }
 
 Tensor pad_last(Tensor image, std::vector<Margin> margins, PadMode mode, Scalar fill) {
@@ -44,9 +43,8 @@ Tensor pad_last(Tensor image, std::vector<Margin> margins, PadMode mode, Scalar 
 }
 
 Tensor shifted(Tensor x, int axis, std::int64_t first, std::int64_t count, std::int64_t step) {
-  std::vector<Index> indices(x.ndim(), Slice{});
-  indices.end()[axis] = slice(first, first + (count - 1) * step + 1, step);
-  return index(std::move(x), indices);
+  axis += x.ndim();
+  return index_along(std::move(x), axis, slice(first, first + (count - 1) * step + 1, step));
 }
 
 }  // namespace frit::engine

@@ -10,7 +10,7 @@
 
 namespace frit::engine {
 
-/// Refuses a window that is empty, or has more axes than the image.
+/// Refuses a window that is empty or too large, or has more axes than the image.
 void check_window(std::string_view function, const Tensor& image, const Shape& window);
 
 /// Refuses an image whose scale or zero point varies along the last `rank` axes.

@@ -112,6 +112,7 @@ TEST_CASE("a reduction refuses options that it has no use for") {
   const Tensor x = ones({3});
   CHECK_ERROR(mean(x, 0, {.initial = 1}), "mean takes no initial");
   CHECK_ERROR(argmax(x, 0, {.where = x > 0}), "argmax takes no where");
+  CHECK_ERROR(median(x, 0, {.where = x > 0}), "median takes no where");
   CHECK_ERROR(ptp(x, 0, {.dtype = float32}), "ptp takes no dtype");
   CHECK_ERROR(reduce(Op::sqrt, x), "two operands");
 }

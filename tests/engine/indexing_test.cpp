@@ -104,3 +104,12 @@ TEST_CASE("joins and gathers can be compiled, and a size that depends on the dat
   const auto positive = compile([](const Tensor& x) -> Tensor { return x(x > 0); });
   CHECK_ERROR(positive(array({1.0})), "compile");
 }
+
+TEST_CASE("a compiled search reads the table that it captured at each call") {
+  Tensor table = arange(100).copy();
+  const auto search = compile([&](Tensor x) { return searchsorted(table, x) + isin(x, table); });
+  const Tensor x = full({10'000}, 50).copy();
+  CHECK(numbers(search(x)) == Numbers(10'000, 51));
+  table += 60;
+  CHECK(numbers(search(x)) == Numbers(10'000, 0));
+}

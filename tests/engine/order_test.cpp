@@ -77,6 +77,13 @@ TEST_CASE("sorts and quantiles work inside a compiled function") {
   }
 }
 
+TEST_CASE("a quantile keeps the q that it was given") {
+  double share = 0.5;
+  const Tensor middle = quantile(arange(2001), view(&share, {}));
+  share = -1e9;
+  CHECK(middle.item<double>() == 1000);
+}
+
 TEST_CASE("unique_all describes each distinct value") {
   const auto [values, indices, inverse, counts] = unique_all(array({7, 3, 7, 7, 5}));
   CHECK(numbers(values) == Numbers{3, 5, 7});

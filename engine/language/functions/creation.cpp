@@ -93,9 +93,7 @@ void add_creation(Library& library) {
        "numbers a step apart, short of stop; arange(n) counts from 0", spaced_by_step},
       {"linspace", "start, stop, num=50, endpoint=True, *, dtype=None, device=None",
        "num evenly spaced numbers",
-       [](double start, double stop, std::int64_t count, bool endpoint, MaybeDType dtype) {
-         return linspace(start, stop, count, endpoint, dtype.value_or(float64));
-       }},
+       linspace},
       {"ndarray", "shape, dtype=None, *, order='C'", "the same as empty", created<empty>},
   });
 }

@@ -42,10 +42,7 @@ void add_numeric(Library& library) {
        "x with finite numbers for NaN and the infinities", with_finite_values},
       {"logspace", "start, stop, num=50, endpoint=True, base=10.0, dtype=None",
        "base to num evenly spaced powers",
-       [](double start, double stop, std::int64_t count, bool endpoint, double base,
-          std::optional<DType> dtype) {
-         return logspace(start, stop, count, endpoint, base, dtype.value_or(float64));
-       }},
+       logspace},
       {"polyval", "p, x", "the polynomial with coefficients p, the highest power's first, at x",
        polyval},
   });
