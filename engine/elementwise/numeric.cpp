@@ -8,12 +8,12 @@
 #include <frit/dtypes.hpp>
 #include <frit/elementwise.hpp>
 #include <frit/numeric.hpp>
+#include <frit/watch.hpp>
 
 #include "engine/core/build.hpp"
 #include "engine/core/promotion.hpp"
-#include "ir/float_mode.hpp"
 #include "ir/error.hpp"
-#include <frit/watch.hpp>
+#include "ir/float_mode.hpp"
 
 namespace frit {
 namespace {

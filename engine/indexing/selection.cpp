@@ -16,8 +16,8 @@
 #include "engine/indexing/compaction.hpp"
 #include "ir/error.hpp"
 #include "ir/evaluate.hpp"
-#include "runtime/checkpoints.hpp"
 #include "runtime/buffer.hpp"
+#include "runtime/checkpoints.hpp"
 
 namespace frit {
 namespace {

@@ -7,10 +7,11 @@
 #include <utility>
 #include <vector>
 
+#include <frit/watch.hpp>
+
 #include "engine/core/tasks.hpp"
 #include "engine/order/lanes.hpp"
 #include "runtime/counted.hpp"
-#include <frit/watch.hpp>
 
 namespace frit::engine {
 namespace {
@@ -52,7 +53,8 @@ Counts count_values(std::span<const Key> keys, Window window) {
   Counts counts(window.count);
   for (std::int64_t first = 0; first < std::ssize(keys); first += keys_in_a_moment) {
     Watch::check();
-    for (const Key key : keys.subspan(first, std::min(std::ssize(keys) - first, keys_in_a_moment))) {
+    for (const Key key :
+         keys.subspan(first, std::min(std::ssize(keys) - first, keys_in_a_moment))) {
       const std::uint64_t value = static_cast<std::uint64_t>(key) - window.first;
       if (value >= counts.size()) {
         return {};
@@ -89,13 +91,14 @@ bool sort_by_counting(std::span<const Key> keys, Key* sorted) {
     }
     ends[value] = end;
   }
-  for_each_piece(length, std::min(piece, keys_in_a_moment), [&](std::int64_t first, std::int64_t last) {
-    for (auto end = std::ranges::upper_bound(ends, first); first < last; ++end) {
-      const std::int64_t start = std::exchange(first, std::min(*end, last));
-      std::fill(sorted + start, sorted + first,
-                static_cast<Key>(window->first + (end - ends.begin())));
-    }
-  });
+  for_each_piece(length, std::min(piece, keys_in_a_moment),
+                 [&](std::int64_t first, std::int64_t last) {
+                   for (auto end = std::ranges::upper_bound(ends, first); first < last; ++end) {
+                     const std::int64_t start = std::exchange(first, std::min(*end, last));
+                     std::fill(sorted + start, sorted + first,
+                               static_cast<Key>(window->first + (end - ends.begin())));
+                   }
+                 });
   return true;
 }
 

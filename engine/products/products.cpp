@@ -5,10 +5,10 @@
 #include <frit/views.hpp>
 
 #include "engine/core/shape.hpp"
+#include "engine/elementwise/complex.hpp"
 #include "engine/products/contraction.hpp"
 #include "ir/error.hpp"
 #include "ir/graph.hpp"
-#include "engine/elementwise/complex.hpp"
 
 namespace frit {
 namespace {

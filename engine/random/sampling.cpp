@@ -1,10 +1,6 @@
 #include <cmath>
 #include <unordered_map>
 
-
-#include "engine/core/build.hpp"
-#include "engine/core/shape.hpp"
-#include "ir/error.hpp"
 #include <frit/creation.hpp>
 #include <frit/elementwise.hpp>
 #include <frit/evaluation.hpp>
@@ -13,6 +9,10 @@
 #include <frit/random.hpp>
 #include <frit/reductions.hpp>
 #include <frit/scans.hpp>
+
+#include "engine/core/build.hpp"
+#include "engine/core/shape.hpp"
+#include "ir/error.hpp"
 #include "runtime/checkpoints.hpp"
 #include "runtime/counted.hpp"
 
@@ -62,7 +62,8 @@ void shuffle_densely(std::span<std::int64_t> partners, std::int64_t count) {
 
 void shuffle_sparsely(std::span<std::int64_t> partners) {
   using Allocator = runtime::CountedAllocator<std::pair<const std::int64_t, std::int64_t>>;
-  std::unordered_map<std::int64_t, std::int64_t, std::hash<std::int64_t>, std::equal_to<>, Allocator>
+  std::unordered_map<std::int64_t, std::int64_t, std::hash<std::int64_t>, std::equal_to<>,
+                     Allocator>
       moved(2 * partners.size());
   runtime::Checkpoints checkpoints;
   const auto place = [&](std::int64_t position) -> std::int64_t& {

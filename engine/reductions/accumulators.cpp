@@ -6,6 +6,7 @@
 #include <frit/creation.hpp>
 #include <frit/elementwise.hpp>
 
+#include "engine/core/axis.hpp"
 #include "engine/core/build.hpp"
 #include "engine/core/fold_part.hpp"
 #include "engine/core/primitives.hpp"
@@ -15,7 +16,6 @@
 #include "engine/reductions/element_function.hpp"
 #include "ir/custom_reducer.hpp"
 #include "ir/error.hpp"
-#include "engine/core/axis.hpp"
 
 namespace frit::engine {
 namespace {

@@ -3,14 +3,14 @@
 #include <frit/complex.hpp>
 #include <frit/creation.hpp>
 #include <frit/elementwise.hpp>
+#include <frit/joining.hpp>
 #include <frit/products.hpp>
 #include <frit/statistics.hpp>
 
 #include "engine/core/build.hpp"
 #include "engine/core/primitives.hpp"
-#include "ir/error.hpp"
-#include <frit/joining.hpp>
 #include "engine/elementwise/complex.hpp"
+#include "ir/error.hpp"
 
 namespace frit {
 namespace {

@@ -6,11 +6,11 @@
 #include <frit/creation.hpp>
 #include <frit/elementwise.hpp>
 
+#include "engine/core/axis.hpp"
 #include "engine/core/build.hpp"
 #include "engine/core/promotion.hpp"
 #include "engine/core/shape.hpp"
 #include "ir/error.hpp"
-#include "engine/core/axis.hpp"
 
 namespace frit::engine {
 namespace {

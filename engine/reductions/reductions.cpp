@@ -4,13 +4,13 @@
 #include <frit/folds.hpp>
 #include <frit/reductions.hpp>
 
+#include "engine/core/axis.hpp"
 #include "engine/core/build.hpp"
 #include "engine/core/shape.hpp"
 #include "engine/reductions/best_search.hpp"
 #include "engine/reductions/reducing.hpp"
 #include "engine/reductions/truth_search.hpp"
 #include "ir/error.hpp"
-#include "engine/core/axis.hpp"
 
 namespace frit {
 namespace {

@@ -4,12 +4,12 @@
 #include <frit/folds.hpp>
 #include <frit/scans.hpp>
 
+#include "engine/core/axis.hpp"
 #include "engine/core/build.hpp"
 #include "engine/core/primitives.hpp"
 #include "engine/core/shape.hpp"
 #include "engine/reductions/reducing.hpp"
 #include "ir/error.hpp"
-#include "engine/core/axis.hpp"
 
 namespace frit {
 namespace {

@@ -5,12 +5,12 @@
 #include <frit/elementwise.hpp>
 #include <frit/statistics.hpp>
 
+#include "engine/core/axis.hpp"
 #include "engine/core/build.hpp"
 #include "engine/core/promotion.hpp"
 #include "engine/core/shape.hpp"
 #include "engine/reductions/reducing.hpp"
 #include "ir/error.hpp"
-#include "engine/core/axis.hpp"
 
 namespace frit {
 namespace {

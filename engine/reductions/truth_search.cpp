@@ -6,9 +6,9 @@
 #include <cstring>
 
 #include <frit/creation.hpp>
+#include <frit/watch.hpp>
 
 #include "engine/core/tasks.hpp"
-#include <frit/watch.hpp>
 
 namespace frit::engine {
 namespace {

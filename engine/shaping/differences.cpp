@@ -3,9 +3,9 @@
 #include <frit/creation.hpp>
 #include <frit/elementwise.hpp>
 #include <frit/joining.hpp>
-
 #include <frit/reductions.hpp>
 #include <frit/watch.hpp>
+
 #include "engine/core/axis.hpp"
 #include "engine/core/build.hpp"
 #include "engine/core/shape.hpp"

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <functional>
 
 #include <frit/creation.hpp>
 #include <frit/indexing.hpp>
@@ -10,7 +11,6 @@
 #include "engine/core/shape.hpp"
 #include "engine/indexing/compaction.hpp"
 #include "ir/error.hpp"
-#include <functional>
 #include "runtime/checkpoints.hpp"
 #include "runtime/ledger.hpp"
 

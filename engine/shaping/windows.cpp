@@ -7,8 +7,8 @@
 #include "engine/core/axis.hpp"
 #include "engine/core/build.hpp"
 #include "engine/core/shape.hpp"
-#include "ir/error.hpp"
 #include "engine/elementwise/complex.hpp"
+#include "ir/error.hpp"
 
 namespace frit {
 namespace {

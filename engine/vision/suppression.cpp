@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <span>
 
 #include <frit/creation.hpp>
 #include <frit/order.hpp>
@@ -7,7 +8,6 @@
 
 #include "ir/error.hpp"
 #include "ir/float_mode.hpp"
-#include <span>
 #include "runtime/counted.hpp"
 
 namespace frit {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "ir/error.hpp"
 #include "engine/core/axis.hpp"
 #include "engine/core/shape.hpp"
 #include "engine/reductions/reducing.hpp"
+#include "ir/error.hpp"
 
 namespace frit::engine {
 
