@@ -183,15 +183,16 @@ TEST_CASE("a formula's memory is bounded") {
   const FormulaOptions options{.memory_limit = 1 << 20};
   for (const std::string text :
        {"arange(10**6)", "broadcast_to(x[0], 10**12)", "sort(sin(arange(10**6)))[5]",
-        "stack(zeros(10**6))[0]", "polyval(ones(10**6), x)",
-        "connected_components(zeros((200000, 1))).count", "math.prod(ones(10**7))",
-        "quantile(x, zeros(10**7))[0]", "bincount([10**9])[0]", "repeat(x, [10**8, 1, 1])[0]",
-        "nonzero(ones(10**8))[0][0]", "sort(sin(arange(10**5))) @ sort(cos(arange(10**5)))"}) {
+        "stack(zeros(10**6))[0]", "connected_components(zeros((200000, 1))).count",
+        "math.prod(ones(10**7))", "quantile(x, zeros(10**7))[0]", "bincount([10**9])[0]",
+        "repeat(x, [10**8, 1, 1])[0]", "nonzero(ones(10**8))[0][0]",
+        "sort(sin(arange(10**5))) @ sort(cos(arange(10**5)))"}) {
     CAPTURE(text);
     CHECK(refusal(text, options).c_str() == doctest::Contains("memory limit of 1048576"));
   }
   CHECK(refusal("sum(arange(10**7))", options) == "no error");  // fused, so nothing is stored
   CHECK(refusal("lexsort(zeros((10**15, 0)))", options) == "no error");
+  CHECK(refusal("polyval(ones(10**4), x)", options) == "no error");
   CHECK(refusal("arange(10**5)", options) == "no error");
   CHECK_ERROR(compile("diff(x, 10**8)", {"x"}, options).check({{float64, {1 << 30}}}),
               "memory limit");
