@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/core/readers.hpp"
+#include "engine/core/tracing.hpp"
 #include "runtime/locks.hpp"
 
 namespace frit::engine {
@@ -111,6 +112,19 @@ std::int64_t Cell::bytes() const {
 ir::Span Cell::addresses(ir::Span span) const {
   const auto base = reinterpret_cast<std::intptr_t>(data.load());
   return {base + span.low * itemsize(dtype()), base + (span.high + 1) * itemsize(dtype()) - 1};
+}
+
+void Cell::note_rare_use() const {
+  if (!is_stored()) {
+    return;
+  }
+  if (is_exposed) {
+    require_unchanged(data);
+  }
+  if (!is_scalar) {
+    const bool is_borrowed = buffer.data() == nullptr;
+    Tracing::note_use(is_borrowed ? 0 : made_in);
+  }
 }
 
 std::unique_lock<std::mutex> Cell::connect() {

@@ -21,6 +21,8 @@ std::mutex& graph_mutex();
 
 /// The number of the trace that this thread is making, or 0.
 std::uint64_t& current_trace();
+/// On all threads. While there are none, a read need not ask about its own.
+inline constinit std::atomic<int> traces_under_way = 0;
 
 /// How a number that is an operand reaches the kernel.
 enum class Binding : std::uint8_t {
@@ -112,6 +114,14 @@ struct Cell : std::enable_shared_from_this<Cell> {
   /// The addresses of the first and last byte of these elements.
   ir::Span addresses(ir::Span span) const;
 
+  /// Comes before any use of its memory. It throws if that is a file which has changed, and tells a
+  /// function that is being traced that it depends on the elements.
+  void note_use() const {
+    if (mapped_files > 0 || traces_under_way > 0) [[unlikely]] {
+      note_rare_use();
+    }
+  }
+
   /// Makes the operands known to their sources. Other threads can then reach it, so it returns the
   /// graph's mutex still held.
   std::unique_lock<std::mutex> connect();
@@ -120,6 +130,9 @@ struct Cell : std::enable_shared_from_this<Cell> {
   void expose();
   /// Moves its elements, pending or stored, and its readers to a new cell.
   std::shared_ptr<Cell> give_up_contents();
+
+private:
+  void note_rare_use() const;
 };
 
 /// A cell with neither operands nor memory.
@@ -135,12 +148,10 @@ std::uint64_t start_walk();
 struct Handle {
   static const std::shared_ptr<Cell>& cell(const Tensor& x) { return x.cell_; }
   static std::int64_t offset(const Tensor& x) { return x.offset_; }
-  /// Null unless it is stored. Throws if it lies in a file that has changed.
+  /// For reading or writing its elements. Null unless it is stored.
   static std::byte* address(const Tensor& x) {
     std::byte* data = x.cell_->data.load(std::memory_order_acquire);
-    if (mapped_files > 0 && x.cell_->is_exposed) [[unlikely]] {
-      require_unchanged(data);
-    }
+    x.cell_->note_use();
     return data == nullptr ? nullptr : data + x.offset_ * itemsize(x.dtype_);
   }
 

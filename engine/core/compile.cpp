@@ -56,7 +56,9 @@ public:
     }
     std::vector<Tensor> results = [&] {
       const Tracing tracing;
-      return body.call(body.function, pointers_to(placeholders));
+      std::vector<Tensor> returned = body.call(body.function, pointers_to(placeholders));
+      can_be_kept_ = !tracing.used_outside_values();
+      return returned;
     }();
 
     Capture capture = capture_results(results);
@@ -76,6 +78,9 @@ public:
       frame_.resize(plan_->frame_size());
     }
   }
+
+  /// Not if the function looked at the elements of a tensor that it captured, which may change.
+  bool can_be_kept() const { return can_be_kept_; }
 
   bool suits(Tensors arguments) const {
     return std::ranges::equal(arguments, arguments_, [](const Tensor* given, const Layout& layout) {
@@ -200,6 +205,9 @@ private:
     for (std::size_t result = 0; result < results_.size(); ++result) {
       bind(results_[result], destination(result));
     }
+    for (const std::shared_ptr<Cell>& cell : captured_) {
+      cell->note_use();
+    }
     plan_->run(frame);
   }
 
@@ -208,6 +216,7 @@ private:
   std::vector<std::shared_ptr<Cell>> captured_;
   std::shared_ptr<const Plan> plan_;
   std::vector<std::uint64_t> frame_;
+  bool can_be_kept_ = true;
 };
 
 /// Evaluates the arguments and returns true, unless one is being traced by an enclosing function.
@@ -246,6 +255,9 @@ public:
       const Trace* trace = place.load(std::memory_order_acquire);
       if (trace == nullptr) {
         fresh = fresh ? std::move(fresh) : std::make_unique<const Trace>(body, arguments);
+        if (!fresh->can_be_kept()) {
+          return use(*fresh);
+        }
         if (place.compare_exchange_strong(trace, fresh.get())) {
           trace = fresh.release();
         }

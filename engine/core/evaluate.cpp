@@ -47,8 +47,11 @@ private:
   std::unique_ptr<Workspace> workspace_;
 };
 
-/// Also gives the capture's frame the room that the plan needs.
+/// The plan that is about to be run on the capture, whose frame is given the room for it.
 std::shared_ptr<const Plan> plan_with_frame(Capture& capture) {
+  for (const Capture::Input& input : capture.inputs) {
+    input.cell->note_use();
+  }
   std::shared_ptr<const Plan> plan = plan_for(capture.signature);
   capture.frame.resize(plan->frame_size());
   return plan;

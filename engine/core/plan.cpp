@@ -107,7 +107,6 @@ void Plan::run_launch(int position, std::uint64_t* frame, RunMemory& memory) con
 void Plan::run(std::uint64_t* frame) const {
   const ir::StandardFloats standard;
   Watch::check();
-  check_files(frame);
   RunMemory memory;
   std::optional<runtime::WatchedBy> unwatched;
   Counters& counters = thread_counters();

@@ -27,6 +27,7 @@ public:
   void run(std::uint64_t* frame) const;
 
 private:
+  /// Throws if a mapped input changed while it was read.
   void check_files(const std::uint64_t* frame) const;
   void run_launch(int position, std::uint64_t* frame, RunMemory& memory) const;
 

@@ -37,7 +37,7 @@ void redirect_to_copy(const Cell& source, const std::vector<Edge*>& edges) {
   const ir::Span span = span_of(edges);
   const std::shared_ptr<Cell> copy = make_stored(source.dtype(), span.size());
   std::memcpy(copy->data, source.data + span.low * itemsize(source.dtype()), copy->bytes());
-  require_unchanged(source.data);
+  source.note_use();
   for (Edge* edge : edges) {
     edge->redirect(copy, span.low);
   }

@@ -28,13 +28,22 @@ Tensor placeholder(const Form& form) {
                           form.shape, form.strides.value_or(ir::c_order_strides(form.shape)));
 }
 
-Tracing::Tracing()
-    : outer_(std::exchange(innermost, this)),
-      outer_number_(std::exchange(current_trace(), ++traces)) {}
+Tracing::Tracing() : outer_(std::exchange(innermost, this)), number_(++traces) {
+  current_trace() = number_;
+  ++traces_under_way;
+}
 
 Tracing::~Tracing() {
+  --traces_under_way;
   innermost = outer_;
-  current_trace() = outer_number_;
+  current_trace() = outer_ != nullptr ? outer_->number_ : 0;
+}
+
+void Tracing::note_use(std::uint64_t made_in) {
+  for (Tracing* tracing = innermost; tracing != nullptr && tracing->number_ != made_in;
+       tracing = tracing->outer_) {
+    tracing->used_outside_values_ = true;
+  }
 }
 
 void Tracing::refuse_reading() {

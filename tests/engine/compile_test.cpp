@@ -74,6 +74,45 @@ TEST_CASE("a compiled function reads what it captured at each call, and may call
   CHECK(numbers(twice(x)) == Numbers{16, 32});
 }
 
+TEST_CASE("a compiled function is never stale, however it uses what it captured") {
+  std::vector<double> memory(40);
+  const Tensor own = zeros({40}).copy();
+  const auto inner = compile([&](const Tensor& x) { return x + sum(own); });
+  const std::vector<std::function<Tensor()>> uses{
+      [&] { return sum(own.copy()); },
+      [&] { return scalar(own(3).item<double>()); },
+      [&] { return scalar(sum(view(memory)).item<double>()); },
+      [&] { return sum(own(own > 0)); },
+      [&] { return sum(concatenate(unstack(own(all, newaxis)))); },
+      [&] { return max(bincount(astype(own, int32), own)); },
+      [&] { return inner(scalar(0.0)); },
+      [&] {
+        Tensor doubled = own * 2;
+        doubled(0) = 0;
+        return sum(doubled) / 2;
+      }};
+  for (std::size_t use = 0; use < uses.size(); ++use) {
+    CAPTURE(use);
+    const auto shifted = compile([&](const Tensor& x) { return x + uses[use](); });
+    for (const double value : {1.0, 2.0, 3.0}) {
+      own(3) = memory[3] = value;
+      CHECK(numbers(shifted(array({0.0}))) == Numbers{value});
+    }
+  }
+}
+
+TEST_CASE("a compiled function that only passes on what it captured is traced once") {
+  const Tensor weights = uniform({40});
+  int traces = 0;
+  const auto weigh = compile([&](const Tensor& x) {
+    ++traces;
+    return sum(x * weights(slice(2, _))) + array({1.0, 2.0}).copy()(1).item<double>();
+  });
+  weigh(ones({38}).copy());
+  weigh(ones({38}).copy());
+  CHECK(traces == 1);
+}
+
 TEST_CASE("a traced value cannot be read, nor an argument assigned to") {
   const Tensor x = ones({2});
   CHECK_ERROR(compile([](const Tensor& a) { return sum(a) > 0 ? a : -a; })(x), "traced");
