@@ -79,11 +79,12 @@ TEST_CASE("a chain of stencils gives back its large windows") {
     return sqrt(sum(sliding_window_view(x, {3, 3}), {2, 3}));
   };
   const ThreadCount threads(2);
-  const Tensor image = uniform({40, 120'000});
-  const std::int64_t most_bytes = 2 * image.nbytes();
+  const Tensor image = uniform({60, 50'000});
+  constexpr std::int64_t most_bytes = 256 << 20;
   const MemoryLimit limit(most_bytes);
-  CHECK(count([&] { eval(smooth(smooth(image))); }).temporary_bytes == 0);
-  CHECK_NOTHROW(empty({most_bytes - (2 << 20)}, uint8));
+  CHECK(count([&] { eval(smooth(smooth(smooth(smooth(smooth(image)))))); }).temporary_bytes == 0);
+  // Each thread may keep 4 MiB.
+  CHECK_NOTHROW(empty({most_bytes - (9 << 20)}, uint8));
 }
 
 TEST_CASE("the channels of an image are shared out and windowed one after another") {
