@@ -12,8 +12,10 @@ HEADERS = Path(__file__).parents[2].glob("*/frit/*.hpp")
 PUBLIC_WORDS = {word for header in HEADERS for word in re.findall(r"\w+", header.read_text())}
 # A class, an operator or a function that stands directly in a public namespace.
 DECLARATION = re.compile(r"frit::(?:bench::detail::|bench::|random::)?([A-Z]\w*|operator|\w+[(<])")
-# What templates in the public headers call.
-HOOK = re.compile(r"frit::engine::(Traces::|Blocks::|LaneLayout::|results_of_|require_results)")
+# What templates in the public headers call, and their own helpers.
+HOOK = re.compile(
+    r"frit::engine::(Traces::|Blocks::|LaneLayout::|results_of_|require_results|unpack<)"
+)
 # What comes before the name of a type's table or of a template, and what tags a name.
 DECORATION = re.compile(r"^([a-z ]+ for|void|auto|frit::[A-Z]\w*) (?=frit::)|\[abi:\w+\]")
 
