@@ -32,6 +32,7 @@ struct Checker {
   std::vector<NameUse> uses;
 
   void visit(Expression& expression) {
+    require_stack();
     const std::string_view feature =
         std::visit([]<class Node>(const Node&) { return refused<Node>; }, expression.node);
     if (!feature.empty()) {

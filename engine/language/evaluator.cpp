@@ -63,7 +63,7 @@ void Evaluator::start_run() {
 
 void Evaluator::refuse_depth() const {
   if (call_depth_ == 0) {
-    fail("the program is nested too deep for this thread's stack");
+    fail("{}", too_deep_for_stack);
   }
   fail("the recursion is too deep: {} calls are in progress", call_depth_);
 }

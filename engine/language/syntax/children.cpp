@@ -1,5 +1,9 @@
 #include "engine/language/syntax/children.hpp"
 
+#include "engine/language/values/limits.hpp"
+#include "ir/error.hpp"
+#include "runtime/host.hpp"
+
 namespace frit::language::syntax {
 namespace {
 
@@ -48,6 +52,12 @@ struct Walk {
 };
 
 }  // namespace
+
+void require_stack() {
+  if (runtime::stack_bytes_left() < least_stack_bytes) {
+    fail("{}", too_deep_for_stack);
+  }
+}
 
 void for_each_child(Expression& parent, const std::function<void(Expression&)>& visit) {
   std::visit(Walk{visit}, parent.node);

@@ -78,7 +78,7 @@ void Parser::reach(int level) {
     refuse(peek().span, fmt::format("the program is nested more than {} deep", max_nesting));
   }
   if (runtime::stack_bytes_left() < least_stack_bytes) {
-    refuse(peek().span, "the program is nested too deep for this thread's stack");
+    refuse(peek().span, too_deep_for_stack);
   }
   deepest_ = std::max(deepest_, level);
 }

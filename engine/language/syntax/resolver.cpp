@@ -147,6 +147,7 @@ private:
   }
 
   void visit(Expression& expression) {
+    require_stack();
     if (auto* name = std::get_if<Name>(&expression.node)) {
       visit(*name);
     } else if (auto* function = std::get_if<Function>(&expression.node)) {

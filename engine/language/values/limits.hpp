@@ -17,6 +17,9 @@ inline constexpr std::int64_t spare_stack_bytes = 512 << 10;
 /// What evaluation may take of even the smallest stack, and what parsing must leave of it.
 inline constexpr std::int64_t least_stack_bytes = 64 << 10;
 
+inline constexpr const char* too_deep_for_stack =
+    "the program is nested too deep for this thread's stack";
+
 /// Of a list, tuple or string.
 inline constexpr std::int64_t max_length = 50'000'000;
 
