@@ -67,7 +67,8 @@ void sort_on_all_threads(std::span<const Key> keys, Key* sorted) {
   const std::vector<Key> pivots = pivots_for(keys, buckets);
 
   const runtime::Buffer dealt(keys.size_bytes());
-  runtime::CountedVector<runtime::CountedVector<std::span<Key>>> parts(ir::divide_up(length, keys_per_task));
+  runtime::CountedVector<runtime::CountedVector<std::span<Key>>> parts(
+      ir::divide_up(length, keys_per_task));
   for_each_piece(length, keys_per_task, [&](std::int64_t first, std::int64_t last) {
     const runtime::Buffer spare(keys_per_task * sizeof(Key));
     Key* piece = reinterpret_cast<Key*>(dealt.data()) + first;

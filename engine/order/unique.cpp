@@ -61,8 +61,8 @@ public:
     if (options.equal_nan && sorted_.ndim() == 1) {  // as in NumPy, rows with NaN always differ
       differs = std::move(differs) & ~(isnan(sorted_(earlier)) & isnan(sorted_(later)));
     }
-    is_start_ = join(
-        {ones(std::min<std::int64_t>(rows.shape(0), 1), bool_), std::move(differs)}, 0);
+    is_start_ =
+        join({ones(std::min<std::int64_t>(rows.shape(0), 1), bool_), std::move(differs)}, 0);
     starts_ = flatnonzero(is_start_);
   }
 

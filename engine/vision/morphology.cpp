@@ -54,8 +54,7 @@ private:
 using Starts = runtime::CountedVector<std::int64_t>;
 
 /// Where the stretches of set entries along an element's last axis start, by their length.
-std::map<std::int64_t, Starts> stretches_in(std::span<const bool> entries,
-                                                               std::int64_t width) {
+std::map<std::int64_t, Starts> stretches_in(std::span<const bool> entries, std::int64_t width) {
   std::map<std::int64_t, Starts> starts;
   runtime::Checkpoints checkpoints;
   for (auto row = entries.begin(); row != entries.end(); row += width) {

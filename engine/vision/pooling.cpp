@@ -31,10 +31,10 @@ public:
     };
     for (int axis = -window.size(); axis < 0; ++axis) {
       Pass pass{.axis = axis,
-                      .extent = image.shape(axis),
-                      .width = window.end()[axis],
-                      .stride = pick("stride", options.stride.value_or(window), axis, 1),
-                      .padding = pick("padding", options.padding, axis, 0)};
+                .extent = image.shape(axis),
+                .width = window.end()[axis],
+                .stride = pick("stride", options.stride.value_or(window), axis, 1),
+                .padding = pick("padding", options.padding, axis, 0)};
       if (pass.padding > pass.width / 2) {
         fail("{}: a padding of {} is more than half of the window {}", function, pass.padding,
              to_string(window));

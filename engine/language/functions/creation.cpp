@@ -92,8 +92,7 @@ void add_creation(Library& library) {
       {"arange", "start=None, stop=None, step=None, dtype=None, *, device=None",
        "numbers a step apart, short of stop; arange(n) counts from 0", spaced_by_step},
       {"linspace", "start, stop, num=50, endpoint=True, *, dtype=None, device=None",
-       "num evenly spaced numbers",
-       linspace},
+       "num evenly spaced numbers", linspace},
       {"ndarray", "shape, dtype=None, *, order='C'", "the same as empty", created<empty>},
   });
 }

@@ -41,8 +41,7 @@ void add_numeric(Library& library) {
       {"nan_to_num", "x, copy=True, nan=0.0, posinf=None, neginf=None",
        "x with finite numbers for NaN and the infinities", with_finite_values},
       {"logspace", "start, stop, num=50, endpoint=True, base=10.0, dtype=None",
-       "base to num evenly spaced powers",
-       logspace},
+       "base to num evenly spaced powers", logspace},
       {"polyval", "p, x", "the polynomial with coefficients p, the highest power's first, at x",
        polyval},
   });
