@@ -44,7 +44,7 @@ struct Text {
             source(), {max_formula_bytes, max_formula_bytes + 1},
             fmt::format("a formula may be at most {} KiB long", max_formula_bytes >> 10));
       }
-      auto value = std::make_unique<syntax::Expression>(Parser::lone_expression(program.source));
+      syntax::Child value(new syntax::Expression(Parser::lone_expression(program.source)));
       expression = value.get();
       uses = formula::check_syntax(source(), *value);
       program.body.push_back({expression->span, syntax::Assign{{}, std::move(value)}});

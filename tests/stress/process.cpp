@@ -13,17 +13,6 @@
 
 namespace frit::testing {
 
-namespace {
-
-// AddressSanitizer pads every variable, which makes frames several times as large.
-#if defined(__has_feature)
-constexpr std::size_t frame_growth = __has_feature(address_sanitizer) ? 3 : 1;
-#else
-constexpr std::size_t frame_growth = 1;
-#endif
-
-}  // namespace
-
 std::string outcome_in_child(const std::function<bool()>& work) {
   constexpr unsigned seconds_until_hung = 60;
   std::fflush(nullptr);
@@ -76,7 +65,7 @@ void on_stack_of(std::size_t bytes, const std::function<void()>& work) {
   };
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, bytes * frame_growth);
+  pthread_attr_setstacksize(&attributes, bytes);
   pthread_t thread{};
   const int error = pthread_create(&thread, &attributes, run, &task);
   pthread_attr_destroy(&attributes);

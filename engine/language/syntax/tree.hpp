@@ -20,7 +20,14 @@ namespace frit::language::syntax {
 struct Definition;
 struct Expression;
 struct Statement;
-using Child = std::unique_ptr<Expression>;
+
+/// Takes a child's own children in turn and not by recursion, since each bracket can hold a level
+/// of the tree for every kind of operator.
+struct DeleteExpression {
+  void operator()(Expression* expression) const;
+};
+
+using Child = std::unique_ptr<Expression, DeleteExpression>;
 using Expressions = std::vector<Expression>;
 using Block = std::vector<Statement>;
 
