@@ -130,7 +130,7 @@ void Parser::refuse_token(std::string_view wanted) const {
 }
 
 syntax::Child Parser::child(Expression expression) {
-  return Child(new Expression(std::move(expression)));
+  return syntax::Child(new Expression(std::move(expression)));
 }
 
 }  // namespace frit::language
