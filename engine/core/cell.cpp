@@ -4,37 +4,17 @@
 
 #include "engine/core/readers.hpp"
 #include "engine/core/tracing.hpp"
+#include "runtime/in_turn.hpp"
 #include "runtime/locks.hpp"
 
 namespace frit::engine {
-namespace {
-
-/// Drops detached edges. A cell that dies of it hands its own to the loop here, so that a long
-/// chain is freed without recursion.
-void release(Edges edges) {
-  static thread_local runtime::BlockVector<Edges>* backlog = nullptr;
-  if (backlog != nullptr) {
-    backlog->push_back(std::move(edges));
-    return;
-  }
-  runtime::BlockVector<Edges> waiting;
-  backlog = &waiting;
-  for (edges.clear(); !waiting.empty(); edges.clear()) {
-    edges = std::move(waiting.back());
-    waiting.pop_back();
-  }
-  backlog = nullptr;
-}
-
-}  // namespace
 
 std::mutex& graph_mutex() {
   return runtime::mutex_of(runtime::Lock::graph);
 }
 
-std::uint64_t& current_trace() {
-  static thread_local std::uint64_t trace = 0;
-  return trace;
+std::uint64_t current_trace() {
+  return Tracing::current_number();
 }
 
 std::uint64_t start_walk() {
@@ -70,7 +50,7 @@ Cell::~Cell() {
     const std::scoped_lock lock(graph_mutex());
     std::ranges::for_each(operands, detach);
   }
-  release(std::move(operands));
+  runtime::release_in_turn(std::move(operands));
 }
 
 bool Cell::is_named(long known) const {
@@ -159,7 +139,7 @@ void Cell::store(runtime::Buffer result) {
     held_bytes = buffer.size();
     data.store(buffer.data(), std::memory_order_release);
   }
-  release(std::move(dropped));
+  runtime::release_in_turn(std::move(dropped));
 }
 
 void Cell::expose() {

@@ -20,7 +20,7 @@ namespace frit::engine {
 std::mutex& graph_mutex();
 
 /// The number of the trace that this thread is making, or 0.
-std::uint64_t& current_trace();
+std::uint64_t current_trace();
 /// On all threads. While there are none, a read need not ask about its own.
 inline constinit std::atomic<int> traces_under_way = 0;
 

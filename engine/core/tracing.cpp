@@ -29,14 +29,12 @@ Tensor placeholder(const Form& form) {
 }
 
 Tracing::Tracing() : outer_(std::exchange(innermost, this)), number_(++traces) {
-  current_trace() = number_;
   ++traces_under_way;
 }
 
 Tracing::~Tracing() {
   --traces_under_way;
   innermost = outer_;
-  current_trace() = outer_ != nullptr ? outer_->number_ : 0;
 }
 
 void Tracing::note_use(std::uint64_t made_in) {

@@ -23,6 +23,8 @@ public:
   /// Whether it has used elements that were there before it, and that may be others next time.
   bool used_outside_values() const { return used_outside_values_; }
 
+  /// Of the innermost on this thread, or 0.
+  static std::uint64_t current_number() { return innermost != nullptr ? innermost->number_ : 0; }
   /// Of memory that belongs to the trace with this number, or with 0 to none.
   static void note_use(std::uint64_t made_in);
   /// Throws the error for a request for traced elements.

@@ -127,7 +127,7 @@ void OutputFile::write_elements(const Tensor& x) {
       std::cmp_less(x.nbytes(), engine::least_mapped_file_bytes) ||
       offset % itemsize(x.dtype()) != 0) {
     Sink::write_elements(x);
-    engine::require_unchanged(engine::Handle::address(x));
+    engine::Handle::cell(x)->note_use();  // its file may have changed meanwhile
     return;
   }
   check_system(std::fflush(file_.get()) == 0);

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "engine/order/lanes.hpp"
+#include "stopping.hpp"
 #include "support.hpp"
 
 // The functions that are loops of C++, and not kernels, under a stop token and a memory limit.
@@ -12,18 +13,7 @@ namespace {
 /// report progress without a total, and kernels as short as these never do.
 template <class Work>
 bool stops_within_loop(const Work& work) {
-  const std::stop_source source;
-  const Watch watch(source.get_token(), [&](Progress progress) {
-    if (progress.total == 0) {
-      source.request_stop();
-    }
-  });
-  try {
-    work();
-  } catch (const Interrupted&) {
-    return true;
-  }
-  return false;
+  return stops_when([](Progress progress) { return progress.total == 0; }, work);
 }
 
 /// Checks that `too_few` bytes are refused, and that `enough` are enough time after time.

@@ -4,6 +4,7 @@
 
 #include <frit/language.hpp>
 
+#include "stopping.hpp"
 #include "support.hpp"
 
 namespace frit::testing {
@@ -12,18 +13,7 @@ namespace {
 /// Whether the work ends in `Interrupted`, when it is stopped at this report of progress.
 template <class Work>
 bool stops_at(int report, const Work& work) {
-  const std::stop_source source;
-  const Watch watch(source.get_token(), [&, seen = 0](Progress) mutable {
-    if (++seen == report) {
-      source.request_stop();
-    }
-  });
-  try {
-    work();
-  } catch (const Interrupted&) {
-    return true;
-  }
-  return false;
+  return stops_when([report, seen = 0](Progress) mutable { return ++seen == report; }, work);
 }
 
 /// The most tasks in any one job of the work, which is stopped at the first of more than `enough`.

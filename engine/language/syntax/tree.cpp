@@ -1,22 +1,11 @@
 #include "engine/language/syntax/tree.hpp"
 
+#include "runtime/in_turn.hpp"
+
 namespace frit::language::syntax {
 
 void DeleteExpression::operator()(Expression* expression) const {
-  static thread_local std::vector<Expression*>* backlog = nullptr;
-  if (backlog != nullptr) {
-    backlog->push_back(expression);
-    return;
-  }
-  std::vector<Expression*> waiting;
-  backlog = &waiting;
-  delete expression;
-  while (!waiting.empty()) {
-    Expression* next = waiting.back();
-    waiting.pop_back();
-    delete next;
-  }
-  backlog = nullptr;
+  runtime::release_in_turn(std::unique_ptr<Expression>(expression));
 }
 
 }  // namespace frit::language::syntax
