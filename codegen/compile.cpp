@@ -7,6 +7,7 @@
 
 #include "codegen/emit.hpp"
 #include "codegen/jit.hpp"
+#include "codegen/stagger.hpp"
 #include "ir/error.hpp"
 #include "ir/verify.hpp"
 
@@ -24,6 +25,7 @@ std::unique_ptr<llvm::Module> emit_module(std::span<const ir::Nest* const> nests
   for (std::size_t position = 0; position < nests.size(); ++position) {
     ir::verify(*nests[position]);
     emit_nest(*nests[position], function_name(position), *module, target);
+    stagger(*module->getFunction(function_name(position)));
   }
   std::string problems;
   llvm::raw_string_ostream stream(problems);
