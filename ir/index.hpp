@@ -33,6 +33,8 @@ struct Variable {
 
 /// A scalar loop's block: short enough that a plain sum over it is as accurate as a pairwise one.
 inline constexpr std::int64_t block_steps = 16;
+/// On vectors too, a block that is summed has no more elements than this.
+inline constexpr std::int64_t longest_summed_block = 4096;
 
 class Variables {
 public:

@@ -171,15 +171,6 @@ const std::shared_ptr<const Monoid>& plain_sum(DType dtype) {
   return plain_fold(Op::add, dtype)->monoid;
 }
 
-const SharedReducer& narrow_sum(DType narrow, DType dtype) {
-  return intern({Op::add, narrow, dtype}, [&] {
-    Reducer reducer = *plain_fold(Op::add, dtype);
-    reducer.block = write_function(
-        {dtype}, [&](const Terms& x) { return Terms{x[0].cast(narrow).block_sum().cast(dtype)}; });
-    return reducer;
-  });
-}
-
 const SharedReducer& squared_deviations(DType dtype) {
   return intern({Op::add, dtype, dtype}, [&] {
     const Monoid monoid{.name = "moments",

@@ -51,10 +51,6 @@ const SharedReducer& running_sum(DType dtype);
 /// Addition with one accumulator.
 const std::shared_ptr<const Monoid>& plain_sum(DType dtype);
 
-/// The integer sum of elements so small that a block's total fits in the `narrow` dtype, which
-/// takes fewer vectors.
-const SharedReducer& narrow_sum(DType narrow, DType dtype);
-
 /// The sum of squared differences from the mean, in one trip through memory.
 const SharedReducer& squared_deviations(DType dtype);
 

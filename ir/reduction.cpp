@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "ir/ranges.hpp"
+
 namespace frit::ir {
 namespace {
 
@@ -88,8 +90,33 @@ private:
       return result;
     };
     const Expressions accumulators = combine_steps(run, combine);
-    return inner_ ? flow_.fold({*inner_, reducer_.monoid, step_, accumulators}, block_)
-                  : accumulators;
+    if (!inner_) {
+      return accumulators;
+    }
+    if (const std::optional<DType> narrow = narrower_sum(accumulators[0])) {
+      const ExpressionId total = sum_along(flow_.apply(Op::cast, *narrow, accumulators), *narrow);
+      return {flow_.apply(Op::cast, reducer_.dtype(), {total})};
+    }
+    return flow_.fold({*inner_, reducer_.monoid, step_, accumulators}, block_);
+  }
+
+  /// If this is a sum of integers, a dtype that takes fewer vectors and holds any block's total.
+  std::optional<DType> narrower_sum(ExpressionId term) const {
+    const DType dtype = flow_.expressions[term].dtype;
+    const Variable& variable = flow_.variables[*inner_];
+    if (!is_integer(dtype) || reducer_.monoid != plain_sum(dtype) ||
+        variable.role == Variable::Role::chunks) {
+      return std::nullopt;
+    }
+    const Range each = Ranges(flow_)[term];
+    const std::int64_t count = block_ ? longest_summed_block : block_steps;
+    for (const DType narrow : {uint16, int16, int32, uint32}) {
+      if (itemsize(narrow) < itemsize(dtype) &&
+          Range{each.low * count, each.high * count}.fits(narrow)) {
+        return narrow;
+      }
+    }
+    return std::nullopt;
   }
 
   /// Runs the reducer's block form, in which each value stands for one in each unrolled step.
@@ -174,14 +201,16 @@ private:
       return result;
     };
     const ExpressionId total = combine_steps(run, add)[0];
-    if (!inner_) {
-      return total;
-    }
+    return inner_ ? sum_along(total, dtype) : total;
+  }
+
+  /// The plain sum over the innermost loop, or over its current block.
+  ExpressionId sum_along(ExpressionId term, DType dtype) {
     const auto& monoid = plain_sum(dtype);
-    const auto product = factors(total);
+    const auto product = factors(term);
     return flow_.fold(product
                           ? Fold{*inner_, monoid, add_product(dtype), *product}
-                          : Fold{*inner_, monoid, {monoid, &monoid->combine}, {or_nothing(total)}},
+                          : Fold{*inner_, monoid, {monoid, &monoid->combine}, {or_nothing(term)}},
                       block_)[0];
   }
 

@@ -43,21 +43,6 @@ void order_reduced_axes(Node& node) {
   keep_axes(node, order);
 }
 
-/// A block has at most 2^15 elements if they are summed in 16 bits, and 2^14 if in 32.
-void narrow_blocks(const Graph& graph, Node& node) {
-  if (node.primitive != Primitive::reduce || !is_integer(node.dtype) || itemsize(node.dtype) < 8 ||
-      node.reducer != fold_with(Op::add, node.dtype)) {
-    return;
-  }
-  const Node& operand = graph.nodes[node.operands[0].node];
-  if (operand.primitive == Primitive::map && operand.op == Op::cast) {
-    const DType original = graph.nodes[operand.operands[0].node].dtype;
-    if (original == bool_ || (is_integer(original) && itemsize(original) <= 2)) {
-      node.reducer = narrow_sum(original == bool_ ? uint16 : int32, node.dtype);
-    }
-  }
-}
-
 /// The largest of floats without a sign, NaN included, is the one with the largest bits. Integers
 /// need no test for NaN.
 void compare_magnitudes_as_bits(const Graph& graph, Node& node) {
@@ -95,6 +80,21 @@ bool can_merge(const Graph& graph, const Node& node, const Access& access, int a
          });
 }
 
+std::vector<bool> needed_nodes(const Graph& graph) {
+  std::vector<bool> is_needed(graph.nodes.size());
+  for (const NodeId output : graph.outputs) {
+    is_needed[output] = true;
+  }
+  for (NodeId id = graph.size() - 1; id >= 0; --id) {
+    for (const Access& access : graph.nodes[id].operands) {
+      is_needed[access.node] = is_needed[access.node] || is_needed[id];
+    }
+  }
+  return is_needed;
+}
+
+}  // namespace
+
 void merge_axes(const Graph& graph, Node& node) {
   Dims axes;
   for (int axis = 0; axis < node.shape.size(); ++axis) {
@@ -116,21 +116,6 @@ void merge_axes(const Graph& graph, Node& node) {
   }
   keep_axes(node, axes);
 }
-
-std::vector<bool> needed_nodes(const Graph& graph) {
-  std::vector<bool> is_needed(graph.nodes.size());
-  for (const NodeId output : graph.outputs) {
-    is_needed[output] = true;
-  }
-  for (NodeId id = graph.size() - 1; id >= 0; --id) {
-    for (const Access& access : graph.nodes[id].operands) {
-      is_needed[access.node] = is_needed[access.node] || is_needed[id];
-    }
-  }
-  return is_needed;
-}
-
-}  // namespace
 
 Graph simplify(const Graph& graph) {
   Graph simple = graph;
@@ -157,7 +142,6 @@ Graph simplify(const Graph& graph) {
     if (node.primitive != Primitive::call) {
       drop_unit_axes(node);
       order_reduced_axes(node);
-      narrow_blocks(simple, node);
       compare_magnitudes_as_bits(simple, node);
       merge_axes(simple, node);
     }

@@ -1,6 +1,7 @@
 #include "ir/vectorize.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 
 namespace frit::ir {
@@ -133,6 +134,13 @@ private:
     size_block(loop);
   }
 
+  /// A vector that is mostly masked off would still straddle cache lines, and hold up later loads.
+  int useful_lanes(const Variable& variable) const {
+    return specialization_.is_constant(variable)
+               ? static_cast<int>(std::bit_ceil(static_cast<std::uint64_t>(variable.extent)))
+               : machine_.vector_bytes;
+  }
+
   void choose_own(Loop& loop) {
     Vector best{loop.variable, 1};
     double least = costs_.cost(loop, {});
@@ -154,8 +162,10 @@ private:
     }
     Contents all;
     survey(loop, {loop.variable, 1, false}, all);
-    const int natural = machine_.vector_bytes / all.widest_bytes;
-    const int most = std::min(machine_.vector_bytes / all.narrowest_access_bytes, 4 * natural);
+    const int useful = useful_lanes(flow_.variables[loop.variable]);
+    const int natural = std::min(machine_.vector_bytes / all.widest_bytes, useful);
+    const int most =
+        std::min({machine_.vector_bytes / all.narrowest_access_bytes, 4 * natural, useful});
     for (int lanes = natural; all.is_legal && (lanes == natural || lanes <= most); lanes *= 2) {
       consider({loop.variable, lanes, false}, best.keeps_inner_vectors ? 1 : wider_margin);
     }
@@ -293,8 +303,9 @@ private:
       const bool can_run_on = inner.is_vector() && std::ranges::all_of(inner.folds, [&](int fold) {
                                 return flow_.folds[fold].monoid->only_picks;
                               });
+      const std::int64_t usual = block_steps * inner.paces[0].elements();
       longest = std::min(longest,
-                         (can_run_on ? block_steps : 1) * block_steps * inner.paces[0].elements());
+                         can_run_on ? block_steps * usual : std::min(usual, longest_summed_block));
     }
     return longest;
   }

@@ -137,8 +137,10 @@ Tensor average_of(std::string_view function, Tensor x, const Axes& axes,
                   const ReduceOptions& options) {
   const Reduction reduction(function, x.shape(), axes, options, {.dtype = true, .where = true});
   const DType dtype = options.dtype.value_or(averaging_dtype(x.dtype()));
+  // Small integers add exactly, and many to a vector.
+  const bool is_exact = dtype == float64 && !is_inexact(x.dtype()) && itemsize(x.dtype()) <= 2;
   return result_as(
-      reduction.fold(Op::add, std::move(x), dtype) /
+      reduction.fold(Op::add, std::move(x), is_exact ? int64 : dtype) /
           reduction.selected_count(real_dtype(averaging_dtype(accumulating_dtype(dtype)))),
       dtype);
 }

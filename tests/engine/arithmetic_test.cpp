@@ -178,6 +178,26 @@ TEST_CASE("a blend of bytes is done in 16 bits, and is right for all of them") {
   }
 }
 
+TEST_CASE("a block of small integers is summed in fewer bits, and the largest do not overflow") {
+  for (const DType dtype : {int8, uint8, int16, uint16}) {
+    for (const double end : {-1e9, 1e9}) {
+      const Scalar extreme = Scalar(end).cast(dtype);
+      const auto value = extreme.as<std::int64_t>();
+      for (const std::int64_t length : {3, 16, 17, 1000, 70'000}) {
+        const Tensor x = full({140'000 / length, length}, extreme, dtype).copy();
+        const Tensor squares = astype(x, int64) * astype(x, int64);
+        CHECK(sum(squares).item<std::int64_t>() == value * value * x.size());
+        CHECK(all(sum(squares, 0) == value * value * x.shape(0)).item<bool>());
+        CHECK(all(sum(astype(x, int64), 1) == value * length).item<bool>());
+        CHECK(all(sum(x == value, 1) == length).item<bool>());
+        CHECK(mean(x).item<double>() == static_cast<double>(value));
+      }
+    }
+  }
+  const Tensor bytes = astype(uniform({size}, int8, -99, 99), int64);
+  CHECK(count_in_ir(sum(bytes * flip(bytes)), "int32") > 0);
+}
+
 TEST_CASE("an index that cannot be out of range is not checked, and one that can is") {
   const Tensor bytes = astype(arange(size), uint8).copy();
   const Tensor table = uniform({256}, float32);
