@@ -95,7 +95,7 @@ Value Expressions::emit_load(ir::Address address, const Scope& scope, Shared& sh
     }
     return field;
   }
-  if (Neighbours::suit(place, span, scope.lanes)) {
+  if (Neighbours::suit(builder_.target(), place, span, scope.lanes)) {
     return shared.neighbours.try_emplace(address.stream, builder_, place, span, scope.lanes.width)
         .first->second.at(address.delta);
   }

@@ -8,8 +8,8 @@
 namespace frit::codegen {
 namespace {
 
-// Beyond this many, the shuffles take longer than the loads that they replace.
-constexpr std::int64_t widest_neighbours = 3;
+// With every third vector loaded, the units for loads and for shuffles are about equally busy.
+constexpr int load_spacing = 3;
 
 /// The vector whose lane `i` is element `source(i)` of the given ones laid end to end.
 llvm::Value* pick(Builder& builder, const Vectors& vectors, int lanes,
@@ -140,36 +140,44 @@ Value Records::field(std::int64_t position) {
   return from_memory(builder_, dtype_, {vector});
 }
 
-bool Neighbours::suit(const Place& place, std::int64_t span, const Lanes& lanes) {
-  return place.known_stride() == 1 && !lanes.mask && span > 1 && span <= widest_neighbours &&
-         span < lanes.width.lanes;
+bool Neighbours::suit(const Target& target, const Place& place, std::int64_t span,
+                      const Lanes& lanes) {
+  // AVX-512 slides elements of 4 and 8 bytes across two registers in one instruction.
+  const bool slides_cheaply = target.extension == Extension::avx512 && itemsize(place.dtype) >= 4;
+  return place.known_stride() == 1 && !lanes.mask && span > 1 && lanes.width.lanes > 2 &&
+         (slides_cheaply || span <= load_spacing);
 }
 
 Neighbours::Neighbours(Builder& builder, const Place& place, std::int64_t span, Width width)
     : builder_(builder),
-      dtype_(place.dtype),
-      lanes_(width.lanes),
-      last_position_(static_cast<int>(span) - 1) {
-  for (int part = 0; part <= width.parts; ++part) {
-    const int first = part < width.parts ? part * lanes_ : (part - 1) * lanes_ + last_position_;
-    vectors_.push_back(builder.CreateAlignedLoad(stored_type(builder, dtype_, lanes_),
-                                                 place.moved(builder, first).pointer, unaligned));
+      place_(place),
+      width_(width),
+      last_start_(width.elements() - width.lanes + static_cast<int>(span) - 1) {}
+
+llvm::Value* Neighbours::vector_at(int start) {
+  const int lanes = width_.lanes;
+  llvm::Value*& vector = vectors_[start];
+  if (vector != nullptr) {
+    return vector;
   }
+  if (start % lanes % load_spacing == 0 || start == last_start_) {
+    return vector = builder_.CreateAlignedLoad(stored_type(builder_, place_.dtype, lanes),
+                                               place_.moved(builder_, start).pointer, unaligned);
+  }
+  const int before = start - start % lanes;
+  const int after = std::min(before + lanes, last_start_);
+  return vector = pick(builder_, {vector_at(before), vector_at(after)}, lanes, [&](int lane) {
+           const int element = start + lane;
+           return element < before + lanes ? element - before : element - after + lanes;
+         });
 }
 
-Value Neighbours::at(std::int64_t position) const {
+Value Neighbours::at(std::int64_t position) {
   Vectors parts;
-  for (std::size_t part = 0; part + 1 < vectors_.size(); ++part) {
-    const int overlap = part + 2 < vectors_.size() ? 0 : lanes_ - last_position_;
-    parts.push_back(
-        overlap > 0 && position == last_position_
-            ? vectors_.back()
-            : pick(builder_, {vectors_[part], vectors_[part + 1]}, lanes_, [&](int lane) {
-                const int element = lane + static_cast<int>(position);
-                return element < lanes_ ? element : element + overlap;
-              }));
+  for (int part = 0; part < width_.parts; ++part) {
+    parts.push_back(vector_at(part * width_.lanes + static_cast<int>(position)));
   }
-  return from_memory(builder_, dtype_, parts);
+  return from_memory(builder_, place_.dtype, parts);
 }
 
 }  // namespace frit::codegen

@@ -37,20 +37,22 @@ private:
 };
 
 /// Vectors at a few consecutive positions, as a stencil reads them. Most such loads would straddle
-/// two cache lines, so only the outermost are loaded, and the others are shuffled out of them.
+/// two cache lines, so only some are loaded, and the others are shuffled out of those.
 class Neighbours {
 public:
-  static bool suit(const Place& place, std::int64_t span, const Lanes& lanes);
+  static bool suit(const Target& target, const Place& place, std::int64_t span, const Lanes& lanes);
   Neighbours(Builder& builder, const Place& place, std::int64_t span, Width width);
 
-  Value at(std::int64_t position) const;
+  Value at(std::int64_t position);
 
 private:
+  llvm::Value* vector_at(int start);
+
   Builder& builder_;
-  DType dtype_;
-  int lanes_;
-  int last_position_;
-  Vectors vectors_;  // the parts at position 0, and the last part at the last position
+  Place place_;
+  Width width_;
+  int last_start_;
+  std::map<int, llvm::Value*> vectors_;  // by their first elements
 };
 
 }  // namespace frit::codegen
