@@ -10,7 +10,7 @@ inline constexpr double bytes_per_instruction = 8;
 
 /// The largest table that is held in registers. An index has to fit in a lane of one byte.
 inline constexpr std::int64_t most_table_size = 256;
-inline constexpr std::int64_t most_table_bytes = 512;
+inline constexpr std::int64_t most_table_bytes = 1024;
 
 /// What scheduling needs to know of the hardware. The thread count is not part of it.
 struct Machine {

@@ -1,7 +1,6 @@
 #include "ir/separate.hpp"
 
 #include <algorithm>
-#include <array>
 #include <optional>
 #include <utility>
 
@@ -11,14 +10,17 @@ namespace {
 constexpr std::int64_t least_saved_steps = 10;  // to repay storing and loading the first results
 constexpr std::int64_t least_results = 1024;
 
-/// Whether a reduction of such reductions gives the same as one over all their elements.
-bool can_nest(const Node& node) {
-  constexpr std::array ops{Op::add,     Op::multiply,    Op::minimum,
-                           Op::maximum, Op::bitwise_and, Op::bitwise_or};
-  return std::ranges::any_of(ops, [&](Op op) {
-    return (!is_float(node.dtype) || (op != Op::bitwise_and && op != Op::bitwise_or)) &&
-           node.reducer == fold_with(op, node.dtype);
-  });
+/// The reduction's operation, if a reduction of such reductions gives the same as one over all
+/// their elements.
+std::optional<Op> nesting_op(const Node& node) {
+  for (const Op op :
+       {Op::add, Op::multiply, Op::minimum, Op::maximum, Op::bitwise_and, Op::bitwise_or}) {
+    if ((!is_float(node.dtype) || (op != Op::bitwise_and && op != Op::bitwise_or)) &&
+        node.reducer == fold_with(op, node.dtype)) {
+      return op;
+    }
+  }
+  return std::nullopt;
 }
 
 /// If the reduction reads a cast axis for axis, has it read what the cast does, and returns the
@@ -49,20 +51,36 @@ std::optional<Node> skip_cast(Node& node, const Graph& graph) {
   return operand;
 }
 
-/// The same reduction with its one axis as two, of extents as near each other as they can be.
-Node in_two_axes(Node node) {
-  const std::int64_t extent = node.shape.back();
-  std::int64_t inner = 1;
-  for (std::int64_t factor = 2; factor * factor <= extent; ++factor) {
-    inner = extent % factor == 0 ? factor : inner;
+/// Of a long window as rows of equal length and a remainder, the length that takes fewest steps.
+std::int64_t best_row_length(std::int64_t extent) {
+  const auto steps = [&](std::int64_t length) {
+    return length + extent / length + extent % length;
+  };
+  std::int64_t best = 1;
+  for (std::int64_t length = 2; length * length <= extent; ++length) {
+    best = steps(length) < steps(best) ? length : best;
   }
+  return best;
+}
+
+/// The same reduction with its one axis as rows of this length, and without what is left over.
+Node in_rows(Node node, std::int64_t length) {
   Dims& strides = node.operands[0].strides;
-  node.shape.back() = extent / inner;
-  node.shape.push_back(inner);
+  node.shape.back() /= length;
+  node.shape.push_back(length);
   strides.push_back(strides.back());
-  strides[strides.size() - 2] *= inner;
+  strides[strides.size() - 2] *= length;
   ++node.reduced_axes;
   return node;
+}
+
+/// Has the node read its operand through the cast, if there is one.
+void restore_cast(Node& node, std::optional<Node> cast, Graph& graph) {
+  if (cast) {
+    cast->shape = node.shape;
+    cast->operands = std::exchange(node.operands, {{graph.size(), 0, c_order_strides(node.shape)}});
+    graph.nodes.push_back(std::move(*cast));
+  }
 }
 
 /// The kept axis along which a window's axis slides.
@@ -104,12 +122,7 @@ std::optional<Node> peel(const Node& node, std::optional<Node> cast, Graph& grap
     return std::nullopt;
   }
 
-  if (cast) {
-    cast->shape = first.shape;
-    cast->operands =
-        std::exchange(first.operands, {{graph.size(), 0, c_order_strides(first.shape)}});
-    graph.nodes.push_back(std::move(*cast));
-  }
+  restore_cast(first, std::move(cast), graph);
   const Dims first_strides = c_order_strides(first.kept_shape());
   first = separate(std::move(first), graph);
   Node rest = node;
@@ -124,6 +137,28 @@ std::optional<Node> peel(const Node& node, std::optional<Node> cast, Graph& grap
   return rest;
 }
 
+/// The node that combines `rows`, a reduction of all but the last elements of each window, with
+/// those.
+Node with_remainder(Node rows, Node windows, std::int64_t left, const std::optional<Node>& cast,
+                    Graph& graph) {
+  Node whole;
+  whole.primitive = Primitive::map;
+  whole.dtype = windows.dtype;
+  whole.op = *nesting_op(windows);
+  whole.materialize = windows.materialize;
+  whole.shape = windows.kept_shape();
+
+  Access& access = windows.operands[0];
+  access.offset += (std::exchange(windows.shape.back(), left) - left) * access.strides.back();
+  restore_cast(windows, cast, graph);
+  for (Node* part : {&rows, &windows}) {
+    part->materialize = false;
+    whole.operands.push_back({graph.size(), 0, c_order_strides(whole.shape)});
+    graph.nodes.push_back(std::move(*part));
+  }
+  return whole;
+}
+
 /// Recurses once for each factor of a window's extents, and no deeper.
 Node separate(Node node, Graph& graph) {
   if (node.primitive != Primitive::reduce || node.reduced_axes == 0 ||
@@ -132,12 +167,18 @@ Node separate(Node node, Graph& graph) {
   }
   Node windows = node;
   const std::optional<Node> cast = skip_cast(windows, graph);
-  if (!sliding_axis(windows, windows.shape.size() - 1) || !can_nest(windows)) {
+  if (!sliding_axis(windows, windows.shape.size() - 1) || !nesting_op(windows)) {
     return node;
   }
-  std::optional<Node> rest =
-      peel(windows.reduced_axes == 1 ? in_two_axes(windows) : windows, cast, graph);
-  return rest ? separate(std::move(*rest), graph) : node;
+  const bool is_line = windows.reduced_axes == 1;
+  const std::int64_t length = is_line ? best_row_length(windows.shape.back()) : 1;
+  std::optional<Node> rest = peel(is_line ? in_rows(windows, length) : windows, cast, graph);
+  if (!rest) {
+    return node;
+  }
+  Node rows = separate(std::move(*rest), graph);
+  const std::int64_t left = windows.shape.back() % length;
+  return left == 0 ? rows : with_remainder(std::move(rows), std::move(windows), left, cast, graph);
 }
 
 /// Whether a reduction that cannot be separated, such as a variance, goes through the same windows.
@@ -146,7 +187,7 @@ bool is_walked_anyway(const Node& node, const Graph& graph) {
          std::ranges::any_of(graph.nodes, [&](const Node& other) {
            return other.primitive == Primitive::reduce && other.reducer != node.reducer &&
                   other.shape == node.shape && other.operands[0] == node.operands[0] &&
-                  !can_nest(other);
+                  !nesting_op(other);
          });
 }
 
