@@ -183,7 +183,11 @@ double Costs::access_cost(const Step& step, Vector vector) const {
     return one_by_one;
   }
   if (distance <= widest) {
-    return std::min(one_by_one, whole * static_cast<double>(distance + 1));
+    // Records of a power of two are halved again and again, and their fields share those shuffles.
+    const bool is_halved =
+        std::has_single_bit(static_cast<std::uint64_t>(distance)) && loads_beside(step) >= distance;
+    const double shuffles = is_halved ? std::log2(distance) : static_cast<double>(distance);
+    return std::min(one_by_one, whole * (1 + shuffles));
   }
   const auto row = static_cast<unsigned>(
       step.kind == Step::Kind::store ? 1 : std::min(loads_beside(step), widest));

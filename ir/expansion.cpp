@@ -260,9 +260,10 @@ private:
       }
     }
     while (std::ssize(point) < looped) {
-      loops.push_back(
-          nest(around, {.extent = node.shape[std::ssize(point)],
-                        .role = node.merges ? Variable::Role::chunks : Variable::Role::elements}));
+      const bool counts_chunks = node.merges && std::ssize(point) + 1 == looped;
+      loops.push_back(nest(
+          around, {.extent = node.shape[std::ssize(point)],
+                   .role = counts_chunks ? Variable::Role::chunks : Variable::Role::elements}));
       point.push_back(Affine::of(loops.back()));
     }
 

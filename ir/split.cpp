@@ -4,7 +4,9 @@
 #include <cstdlib>
 #include <map>
 
+#include "ir/costs.hpp"
 #include "ir/index.hpp"
+#include "ir/simplify.hpp"
 
 namespace frit::ir {
 namespace {
@@ -27,6 +29,11 @@ constexpr std::int64_t least_chunk_steps = 128;
 constexpr double most_chunk_elements = 1 << 22;
 constexpr std::int64_t most_partial_results = 1 << 20;
 constexpr std::int64_t endless_row = 1 << 27;
+
+// A reduction's last axis is a short run up to this many elements. One that is too long to unroll
+// goes around the other reduced axes, if those have this many steps.
+constexpr std::int64_t short_run = 64;
+constexpr std::int64_t least_runs = 8;
 
 /// Whether the result of some reduction is spread out again, as a mean is when it is subtracted.
 bool rereads_rows(const Graph& graph) {
@@ -73,7 +80,8 @@ std::map<std::int64_t, std::int64_t> elements_behind_steps(const Graph& graph) {
   return behind_step;
 }
 
-bool should_split(const Node& node, std::int64_t weight, bool rows_are_reread) {
+/// The number of results, if those that are side by side as columns count as one.
+std::int64_t count_rows(const Node& node) {
   const Dims& strides = node.operands[0].strides;
   std::int64_t rows = 1;
   for (int axis = 0; axis < node.kept_axes(); ++axis) {
@@ -81,6 +89,11 @@ bool should_split(const Node& node, std::int64_t weight, bool rows_are_reread) {
       rows *= node.shape[axis];
     }
   }
+  return rows;
+}
+
+bool should_split(const Node& node, std::int64_t weight, bool rows_are_reread) {
+  const std::int64_t rows = count_rows(node);
   const std::int64_t length = node.shape.product() / node.size();
   if (length > endless_row) {
     return true;
@@ -113,18 +126,27 @@ std::int64_t choose_chunk(const Node& node, std::int64_t weight) {
              : chunk;
 }
 
-Node merge_of(const Node& partial, NodeId partial_id) {
+/// Each result takes in `run` of the partial's.
+Node merge_of(const Node& partial, NodeId partial_id, std::int64_t run) {
   Node merge = partial;
   merge.primitive = Primitive::reduce;
   merge.reducer = merger_of(*partial.reducer);
   merge.merges = true;
+  merge.reordered |= run > 1;
   merge.chunk = 0;
-  merge.shape = {partial.size(), chunk_count(partial)};
-  merge.reduced_axes = 1;
+  merge.shape = {partial.size() / run};
+  Dims strides{run};
+  if (run > 1) {
+    merge.shape.push_back(run);
+    strides.push_back(1);
+  }
+  merge.shape.push_back(chunk_count(partial));
+  strides.push_back(chunk_stride(partial));
+  merge.reduced_axes = merge.shape.size() - 1;
   merge.operands.clear();
   for (int accumulator = 0; accumulator < std::ssize(partial.reducer->monoid->start);
        ++accumulator) {
-    merge.operands.push_back({partial_id, 0, {1, chunk_stride(partial)}, accumulator});
+    merge.operands.push_back({partial_id, 0, strides, accumulator});
   }
   return merge;
 }
@@ -135,11 +157,53 @@ bool is_long_scan(const Node& node) {
 }
 
 /// Adds the partial that `node` amounts to, and returns the node that merges it.
-Node add_partial(Node node, std::int64_t weight, Graph& graph) {
+Node add_partial(Node node, std::int64_t weight, Graph& graph, std::int64_t run = 1) {
   node.primitive = Primitive::partial;
   node.chunk = choose_chunk(node, weight);
   graph.nodes.push_back(node);
-  return merge_of(node, graph.size() - 1);
+  return merge_of(node, graph.size() - 1, run);
+}
+
+/// Whether each result's elements come in short runs, with those of other results between them: a
+/// channel of a batch of small images, or one tile of a large one.
+bool is_in_short_runs(const Node& node) {
+  const Dims& strides = node.operands[0].strides;
+  return node.reduced_axes > 1 && node.reducer->monoid->commutative && strides.back() == 1 &&
+         node.shape.back() <= short_run &&
+         std::ranges::count(strides.begin(), strides.begin() + node.kept_axes(),
+                            node.shape.back()) == 1 &&
+         std::abs(strides[node.kept_axes()]) > node.shape.back();
+}
+
+/// The reduction of each place in a run apart from the others, as one more kept axis.
+Node by_columns(Node node) {
+  const auto move_last_axis = [first = node.kept_axes()](Dims& values) {
+    std::rotate(values.begin() + first, values.end() - 1, values.end());
+  };
+  move_last_axis(node.shape);
+  for (Access& access : node.operands) {
+    move_last_axis(access.strides);
+  }
+  --node.reduced_axes;
+  return node;
+}
+
+/// Short runs are added to each other as vectors, and their lanes are merged only at the end.
+Node reduce_runs(const Node& node, std::int64_t weight, bool rows_are_reread, Graph& graph) {
+  const std::int64_t run = node.shape.back();
+  Node columns = by_columns(node);
+  const std::int64_t runs = columns.shape.product() / columns.size();
+  if (runs * run > endless_row || (count_rows(columns) < enough_cached_rows &&
+                                   should_split(columns, weight, rows_are_reread))) {
+    merge_axes(graph, columns);
+    return add_partial(std::move(columns), weight, graph, run);
+  }
+  if (run <= widest_shuffled_stride || runs < least_runs) {
+    return node;
+  }
+  ++columns.reduced_axes;
+  columns.reordered = true;
+  return columns;
 }
 
 }  // namespace
@@ -169,7 +233,10 @@ Graph split_reductions(const Graph& graph) {
     const std::int64_t extent = node.primitive == Primitive::reduce && node.reduced_axes > 0
                                     ? node.shape[node.kept_axes()]
                                     : 0;
-    if (extent > 0 && extent != behind && should_split(node, weights.at(extent), rows_are_reread)) {
+    if (extent > 0 && behind == 0 && is_in_short_runs(node)) {
+      node = reduce_runs(node, weights.at(extent), rows_are_reread, split);
+    } else if (extent > 0 && extent != behind &&
+               should_split(node, weights.at(extent), rows_are_reread)) {
       node = add_partial(node, weights.at(extent), split);
     } else if (is_long_scan(node) && behind == 0) {
       Node totals = node;

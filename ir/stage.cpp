@@ -86,10 +86,13 @@ Division choose_division(const Stage& stage, Specialization specialization) {
   }
   const std::vector<Loop>& loops = stage.schedule.loops;
   const int width = loop->paces[0].elements();
+  // Tasks end between cache lines, unless each step is so long that sharing a line costs nothing.
+  const bool has_short_steps =
+      width > 1 && std::ranges::count(loop->body, Step::Kind::loop, &Step::kind) == 0;
   Division division{.loop = static_cast<int>(loop - loops.data()),
-                    .grain = loop->block > 0 ? loop->block
-                             : width > 1     ? std::lcm<std::int64_t>(width, cache_line_bytes)
-                                             : 1};
+                    .grain = loop->block > 0   ? loop->block
+                             : has_short_steps ? std::lcm<std::int64_t>(width, cache_line_bytes)
+                                               : width};
   for (const Step& step : stage.schedule.body) {
     if (step.kind == Step::Kind::loop && loops[step.target].folds.empty() &&
         loops[step.target].body.back() == Step{Step::Kind::loop, 0, *division.loop} &&

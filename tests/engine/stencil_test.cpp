@@ -135,6 +135,32 @@ TEST_CASE("large windows are reduced one axis at a time") {
   check(transpose(uniform({45, 61}, int16, -99, 99)), {4, 9}, {2, 3});
   check(floor(uniform({1500}, float64, -9, 9)), {120}, {1});
   check(uniform({14, 15, 16}, int32, -99, 99), {3, 4, 5}, {3, 4, 5});
+  for (const std::int64_t prime : {31, 101, 211}) {
+    check(uniform({1500}, uint8, 0, 255), {prime}, {1});
+    check(floor(uniform({3000}, float32, -9, 9))(slice(_, _, 2)), {prime}, {1});
+  }
+}
+
+TEST_CASE("a weighted window of any length reads the right neighbours") {
+  for (const DType dtype : {float32, int64}) {
+    for (const std::int64_t length : {4, 7, 8, 9, 16, 17, 32}) {
+      const Tensor x = floor(uniform({4999}, dtype, -9, 9)).copy();
+      const Tensor result = sum(sliding_window_view(x, {length}) * arange(length).copy(), 1);
+      const Tensor expected = engine::interpret(result);
+      CHECK(have_same_bits(result, expected));
+    }
+  }
+}
+
+TEST_CASE("a reduction whose elements come in short runs is right, and is shared out") {
+  for (const Shape& shape : {Shape{1, 2000, 50, 3}, Shape{2, 700, 9, 20}, Shape{40, 32, 9, 32}}) {
+    const Tensor x = uniform(shape, int16, -99, 99);
+    for (const Tensor& result : {sum(x, {1, 3}), argmax(x, {1, 3}), x - min(x, {1, 3}, keepdims)}) {
+      CHECK(explain(result).find("kernel 1: 1 task") == std::string::npos);
+      const Tensor expected = engine::interpret(result);
+      CHECK(have_same_bits(result, expected));
+    }
+  }
 }
 
 TEST_CASE("what is read across its rows is loaded as tiles") {
