@@ -26,11 +26,13 @@ Value scale(const Value& x, const Rounded& n) {
   if (avx512::available(x)) {
     return avx512::scale(x, n.value);
   }
-  // In two halves, since 2^n itself may be out of range.
+  // As two factors, since 2^n itself may be out of range. The last is zero for the least n, because
+  // a product that underflows is slow, and masked scores bring many.
   const int shift = fraction_bits(x.dtype);
-  const Value biased = n.steps + 2 * exponent_bias(x.dtype);
-  const Value half = (biased << (shift - 1)) & bits_of(constant_like(x, infinity));
-  return x * reinterpret(half, x.dtype) * reinterpret((biased << shift) - half, x.dtype);
+  const int saturating = static_cast<int>(saturating_exponent(x));
+  const Value last = ((n.steps + saturating) << (shift - 1)) & bits_of(constant_like(x, infinity));
+  const Value first = ((n.steps + 2 * exponent_bias(x.dtype)) << shift) - last;
+  return x * reinterpret(first, x.dtype) * reinterpret(last, x.dtype);
 }
 
 /// Rounds x * factor to an exponent that `combine` takes: a whole one, or one from the table.
