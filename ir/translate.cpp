@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/ranges.hpp"
 #include "ir/reduction.hpp"
 #include "ir/split.hpp"
 
@@ -68,16 +69,25 @@ private:
       case Primitive::constant: return flow_.constant(node.value);
       case Primitive::parameter:
         return flow_.read(Expression::Kind::parameter, location(instance.node, {}));
-      case Primitive::iota:
-        if (instance.element.terms.empty() && specialization_.is_large() &&
-            instance.element.offset < specialization_.unrolled) {
-          return flow_.constant(Scalar(instance.element.offset).cast(node.dtype));
-        }
-        return flow_.read(Expression::Kind::index, location(instance.node, instance.element));
+      case Primitive::iota: return read_iota(instance);
       default:
         return flow_.read(Expression::Kind::load,
                           location(instance.node, instance.element, instance.accumulator));
     }
+  }
+
+  ExpressionId read_iota(const Instance& instance) {
+    const DType dtype = graph_.nodes[instance.node].dtype;
+    const Affine& element = instance.element;
+    if (specialization_.is_large() && element.terms.empty() &&
+        element.offset < specialization_.unrolled) {
+      return flow_.constant(Scalar(element.offset).cast(dtype));
+    }
+    // Counting in 32 bits lets masks such as `arange(n) <= row` be made in as many lanes.
+    const Span span = element.span(flow_.variables);
+    const bool is_narrow = dtype == int64 && Range{span.low, span.high}.fits(int32);
+    const Location numbers{memory_.slots[instance.node], is_narrow ? int32 : dtype, element};
+    return flow_.apply(Op::cast, dtype, {flow_.read(Expression::Kind::index, numbers)});
   }
 
   /// The operands for each unrolled step.

@@ -198,6 +198,15 @@ TEST_CASE("a block of small integers is summed in fewer bits, and the largest do
   CHECK(count_in_ir(sum(bytes * flip(bytes)), "int32") > 0);
 }
 
+TEST_CASE("positions are counted in 32 bits only while they fit") {
+  const Tensor positions = arange(std::int64_t{1} << 33);
+  for (const std::int64_t last : {(std::int64_t{1} << 31) - 1, std::int64_t{1} << 31}) {
+    const Tensor some = positions(slice(last - size + 1, last + 1));
+    CHECK(max(some).item<std::int64_t>() == last);
+  }
+  CHECK(count_in_ir(arange(size) >= arange(size)(all, newaxis), "int64") == 0);
+}
+
 TEST_CASE("an index that cannot be out of range is not checked, and one that can is") {
   const Tensor bytes = astype(arange(size), uint8).copy();
   const Tensor table = uniform({256}, float32);
