@@ -25,7 +25,10 @@ std::unique_ptr<llvm::Module> emit_module(std::span<const ir::Nest* const> nests
   for (std::size_t position = 0; position < nests.size(); ++position) {
     ir::verify(*nests[position]);
     emit_nest(*nests[position], function_name(position), *module, target);
-    stagger(*module->getFunction(function_name(position)));
+    // With fewer registers, what staggering spills costs more than it gains.
+    if (target.vector_registers >= 32) {
+      stagger(*module->getFunction(function_name(position)));
+    }
   }
   std::string problems;
   llvm::raw_string_ostream stream(problems);

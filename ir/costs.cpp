@@ -46,6 +46,7 @@ double Costs::cost(const Step& step, Vector vector) const {
 
 double Costs::cost(const Loop& loop, Vector vector, bool is_one_of_several_rows) const {
   const bool is_on_vectors = loop.variable == vector.variable && vector.lanes > 1;
+  const double steps = steps_of(loop, is_on_vectors ? vector.lanes : 1);
   double each_step = 1;
   double afterwards = is_one_of_several_rows ? 2 : 0;
   for (const Step& step : loop.body) {
@@ -67,14 +68,14 @@ double Costs::cost(const Loop& loop, Vector vector, bool is_one_of_several_rows)
   for (const int id : loop.scans) {
     const Monoid& monoid = *flow_.folds[id].monoid;
     const Monoid& prefix = monoid.brief ? *monoid.brief : monoid;
-    // Each step waits for the one before.
-    each_step += monoid.combine.cost() + dependent_step_cost;
+    // Each step waits for the one before, if there is one.
+    each_step += steps > 1 ? monoid.combine.cost() + dependent_step_cost : 0;
     each_step += is_on_vectors
                      ? std::log2(vector.lanes) *
                            (prefix.combine.cost() + static_cast<double>(prefix.start.size()))
                      : 0;
   }
-  return steps_of(loop, is_on_vectors ? vector.lanes : 1) * each_step + afterwards;
+  return steps * each_step + afterwards;
 }
 
 double Costs::code_size(const std::vector<Step>& steps) const {
