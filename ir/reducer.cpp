@@ -184,7 +184,9 @@ const SharedReducer& squared_deviations(DType dtype) {
     };
     const auto finish = [](const Terms& terms) {
       const Moments sums = Moments::at(terms, 0);
-      const Term correction = finite_or_zero(sums.lost - sums.first * (sums.first / sums.count));
+      // A count that is a constant then costs no division.
+      const Term drift = sums.first * (sums.count.like(1) / sums.count);
+      const Term correction = finite_or_zero(sums.lost - sums.first * drift);
       return Terms{apply(Op::maximum, {sums.second + correction, correction.like(0)})};
     };
     const auto block = [](const Terms& x) {
