@@ -185,8 +185,10 @@ double Costs::access_cost(const Step& step, Vector vector) const {
   }
   if (distance <= widest) {
     // Records of a power of two are halved again and again, and their fields share those shuffles.
-    const bool is_halved =
-        std::has_single_bit(static_cast<std::uint64_t>(distance)) && loads_beside(step) >= distance;
+    // Past a cache line, the halves no longer stay in registers.
+    const bool is_halved = std::has_single_bit(static_cast<std::uint64_t>(distance)) &&
+                           distance * itemsize(accessed(step)->dtype) <= cache_line_bytes &&
+                           loads_beside(step) >= distance;
     const double shuffles = is_halved ? std::log2(distance) : static_cast<double>(distance);
     return std::min(one_by_one, whole * (1 + shuffles));
   }

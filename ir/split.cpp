@@ -35,22 +35,24 @@ constexpr std::int64_t endless_row = 1 << 27;
 constexpr std::int64_t short_run = 64;
 constexpr std::int64_t least_runs = 8;
 
-/// Whether the result of some reduction is spread out again, as a mean is when it is subtracted.
-bool rereads_rows(const Graph& graph) {
-  std::vector<bool> follows_reduction(graph.nodes.size());
-  for (NodeId id = 0; id < graph.size(); ++id) {
-    const Node& node = graph.nodes[id];
-    follows_reduction[id] = node.reduces();
-    for (const Access& access : node.reads()) {
-      if (follows_reduction[access.node]) {
-        follows_reduction[id] = true;
-        if (graph.nodes[access.node].size() < node.shape.product()) {
-          return true;
-        }
-      }
-    }
+/// By node, whether it is a reduction or depends on one.
+std::vector<bool> reductions_behind(const Graph& graph) {
+  std::vector<bool> behind;
+  for (const Node& node : graph.nodes) {
+    const bool follows = std::ranges::any_of(
+        node.reads(), [&](const Access& access) { return behind[access.node]; });
+    behind.push_back(node.reduces() || follows);
   }
-  return false;
+  return behind;
+}
+
+/// Whether the result of some reduction is spread out again, as a mean is when it is subtracted.
+bool rereads_rows(const Graph& graph, const std::vector<bool>& has_reduction) {
+  return std::ranges::any_of(graph.nodes, [&](const Node& node) {
+    return std::ranges::any_of(node.reads(), [&](const Access& access) {
+      return has_reduction[access.node] && graph.nodes[access.node].size() < node.shape.product();
+    });
+  });
 }
 
 /// For each extent that a reduction begins with, the most elements behind one step along it: a mean
@@ -164,15 +166,20 @@ Node add_partial(Node node, std::int64_t weight, Graph& graph, std::int64_t run 
   return merge_of(node, graph.size() - 1, run);
 }
 
-/// Whether each result's elements come in short runs, with those of other results between them: a
-/// channel of a batch of small images, or one tile of a large one.
-bool is_in_short_runs(const Node& node) {
+/// Whether each result's elements come in short runs that are best added to each other: those of a
+/// channel in a batch of small images, of one tile of a large one, or of blocks that each have a
+/// scale. A reduction behind the operand may be of those very runs, and so want them one by one.
+bool is_in_short_runs(const Node& node, bool follows_reduction) {
   const Dims& strides = node.operands[0].strides;
-  return node.reduced_axes > 1 && node.reducer->monoid->commutative && strides.back() == 1 &&
-         node.shape.back() <= short_run &&
-         std::ranges::count(strides.begin(), strides.begin() + node.kept_axes(),
-                            node.shape.back()) == 1 &&
-         std::abs(strides[node.kept_axes()]) > node.shape.back();
+  if (node.reduced_axes < 2 || !node.reducer->monoid->commutative || strides.back() != 1) {
+    return false;
+  }
+  const std::int64_t run = node.shape.back();
+  const auto kept = std::span(strides).first(node.kept_axes());
+  const bool slides = std::ranges::any_of(kept, [&](auto step) { return std::abs(step) < run; });
+  const bool has_others_between = std::ranges::count(kept, run) > 0;
+  return run <= short_run && !slides &&
+         (has_others_between || (run > widest_shuffled_stride && !follows_reduction));
 }
 
 /// The reduction of each place in a run apart from the others, as one more kept axis.
@@ -192,13 +199,13 @@ Node by_columns(Node node) {
 Node reduce_runs(const Node& node, std::int64_t weight, bool rows_are_reread, Graph& graph) {
   const std::int64_t run = node.shape.back();
   Node columns = by_columns(node);
-  const std::int64_t runs = columns.shape.product() / columns.size();
-  if (runs * run > endless_row || (count_rows(columns) < enough_cached_rows &&
-                                   should_split(columns, weight, rows_are_reread))) {
+  if (should_split(node, weight, rows_are_reread) ||
+      (count_rows(columns) < enough_cached_rows &&
+       should_split(columns, weight, rows_are_reread))) {
     merge_axes(graph, columns);
     return add_partial(std::move(columns), weight, graph, run);
   }
-  if (run <= widest_shuffled_stride || runs < least_runs) {
+  if (run <= widest_shuffled_stride || columns.shape.product() < least_runs * columns.size()) {
     return node;
   }
   ++columns.reduced_axes;
@@ -217,11 +224,14 @@ std::int64_t chunk_stride(const Node& partial) {
 }
 
 Graph split_reductions(const Graph& graph) {
-  const bool rows_are_reread = rereads_rows(graph);
+  const std::vector<bool> has_reduction = reductions_behind(graph);
+  const bool rows_are_reread = rereads_rows(graph, has_reduction);
   const auto weights = elements_behind_steps(graph);
   // By node, the length of a scan that it would inline. One cannot start in the middle of its axis.
   std::vector<std::int64_t> scanned;
+  auto next_original = graph.nodes.begin();
   return rewrite_nodes(graph, [&](Node node, Graph& split) {
+    const Node& original = *next_original++;
     std::int64_t behind =
         node.primitive == Primitive::scan && !is_long_scan(node) ? node.shape[node.axis] : 0;
     for (const Access& access : node.operands) {
@@ -233,7 +243,8 @@ Graph split_reductions(const Graph& graph) {
     const std::int64_t extent = node.primitive == Primitive::reduce && node.reduced_axes > 0
                                     ? node.shape[node.kept_axes()]
                                     : 0;
-    if (extent > 0 && behind == 0 && is_in_short_runs(node)) {
+    if (extent > 0 && behind == 0 &&
+        is_in_short_runs(node, has_reduction[original.operands[0].node])) {
       node = reduce_runs(node, weights.at(extent), rows_are_reread, split);
     } else if (extent > 0 && extent != behind &&
                should_split(node, weights.at(extent), rows_are_reread)) {

@@ -46,7 +46,8 @@ const Loop* divided_loop(const Stage& stage, Specialization specialization) {
     }
     const bool has_rows =
         !loop->is_vector() && specialization.is_large() && std::ranges::any_of(loop->body, is_loop);
-    if (extent(loop) / loop->paces[0].elements() > extent(best) / best->paces[0].elements() &&
+    // Further in, tasks take shorter pieces of memory, which only many more steps repay.
+    if (extent(loop) / loop->paces[0].elements() > 2 * (extent(best) / best->paces[0].elements()) &&
         (has_rows || extent(loop) >= enough_steps * enough_steps)) {
       best = loop;
     }

@@ -163,6 +163,16 @@ TEST_CASE("a reduction whose elements come in short runs is right, and is shared
   }
 }
 
+TEST_CASE("blocks that each have a scale are summed in one kernel, few rows or many") {
+  for (const Shape& shape : {Shape{40, 24, 32}, Shape{2, 900, 20}}) {
+    const Tensor scales = uniform({shape[0], shape[1], 1}, int32, -9, 9);
+    const Tensor total = sum(uniform(shape, int8, -99, 99) * scales, {1, 2});
+    const Tensor expected = engine::interpret(total);
+    CHECK(count([&] { eval(total); }).kernels == 1);
+    CHECK(have_same_bits(total, expected));
+  }
+}
+
 TEST_CASE("what is read across its rows is loaded as tiles") {
   for (const DType dtype : {uint8, int16, float32, float64}) {
     const Tensor a = uniform({211, 173}, dtype, 0, 99);
