@@ -32,7 +32,8 @@ def is_api(name):
     return declared[1].rstrip("(<") in PUBLIC_WORDS if declared else bool(HOOK.match(name))
 
 
-library, *objects = sys.argv[1:]
+library, *built = sys.argv[1:]
+objects = [path for path in built if path.endswith(".o")]  # and not precompiled headers
 exported = {name for _, name in symbols("--dynamic", library)}
 wanted = {name for kind, name in symbols(*objects) if kind == "T" and is_api(name)}
 faults = [f"it exports {name}" for name in exported if not is_api(name)]
