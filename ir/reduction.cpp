@@ -89,7 +89,7 @@ private:
       }
       return result;
     };
-    const Expressions accumulators = combine_steps(run, combine);
+    Expressions accumulators = combine_steps(run, combine);
     if (!inner_) {
       return accumulators;
     }
