@@ -97,9 +97,12 @@ Tensor arange(Scalar start, Scalar stop, Scalar step, std::optional<DType> dtype
     return with_dtype(positions(length) * difference + first.as<std::int64_t>(), result);
   }
   const DType working = promote_types(result, float32);
-  return with_dtype(
-      astype(positions(length), working) * (second.as<double>() - first.as<double>()) + first,
-      result);
+  Tensor samples =
+      astype(positions(length), working) * (second.as<double>() - first.as<double>()) + first;
+  if (first.as<double>() == 0 && std::signbit(first.as<double>())) {
+    samples = where(positions(length) == 0, first, std::move(samples));  // 0.0 + -0.0 is 0.0
+  }
+  return with_dtype(std::move(samples), result);
 }
 
 Tensor linspace(Operand start, Operand stop, std::int64_t count, bool endpoint,
