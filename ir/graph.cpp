@@ -18,14 +18,15 @@ Shape Definition::operand_shape(std::size_t position) const {
   return points;
 }
 
-Graph rewrite_nodes(const Graph& graph, const std::function<Node(Node, Graph&)>& replace) {
+Graph rewrite_nodes(const Graph& graph, const NodeRule& replace) {
   Graph rewritten{{}, graph.outputs, graph.frame_size, graph.destination_is_aliased};
   std::vector<NodeId> renamed;
-  for (Node node : graph.nodes) {
+  for (const Node& original : graph.nodes) {
+    Node node = original;
     for (Access& access : node.operands) {
       access.node = renamed[access.node];
     }
-    Node replacement = replace(std::move(node), rewritten);
+    Node replacement = replace(original, std::move(node), rewritten);
     renamed.push_back(rewritten.size());
     rewritten.nodes.push_back(std::move(replacement));
   }

@@ -124,9 +124,11 @@ struct Graph {
   NodeId size() const { return static_cast<NodeId>(nodes.size()); }
 };
 
-/// A graph with `replace(node, rewritten)` in place of each node. The node's
-/// operands are already those of the new graph, to which `replace` may add further nodes first.
-Graph rewrite_nodes(const Graph& graph, const std::function<Node(Node, Graph&)>& replace);
+using NodeRule = std::function<Node(const Node& original, Node node, Graph& rewritten)>;
+
+/// A graph with what `replace` returns in place of each node. `node` is `original` with its
+/// operands already those of the new graph, to which `replace` may add further nodes first.
+Graph rewrite_nodes(const Graph& graph, const NodeRule& replace);
 
 using Frame = std::span<std::uint64_t>;
 

@@ -149,7 +149,8 @@ Node with_remainder(Node rows, Node windows, std::int64_t left, const std::optio
   whole.shape = windows.kept_shape();
 
   Access& access = windows.operands[0];
-  access.offset += (std::exchange(windows.shape.back(), left) - left) * access.strides.back();
+  access.offset += (windows.shape.back() - left) * access.strides.back();
+  windows.shape.back() = left;
   restore_cast(windows, cast, graph);
   for (Node* part : {&rows, &windows}) {
     part->materialize = false;
@@ -194,9 +195,8 @@ bool is_walked_anyway(const Node& node, const Graph& graph) {
 }  // namespace
 
 Graph separate_windows(const Graph& graph) {
-  auto original = graph.nodes.begin();
-  return rewrite_nodes(graph, [&](Node node, Graph& separated) {
-    return is_walked_anyway(*original++, graph) ? node : separate(std::move(node), separated);
+  return rewrite_nodes(graph, [&](const Node& original, Node node, Graph& separated) {
+    return is_walked_anyway(original, graph) ? node : separate(std::move(node), separated);
   });
 }
 

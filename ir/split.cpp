@@ -229,9 +229,7 @@ Graph split_reductions(const Graph& graph) {
   const auto weights = elements_behind_steps(graph);
   // By node, the length of a scan that it would inline. One cannot start in the middle of its axis.
   std::vector<std::int64_t> scanned;
-  auto next_original = graph.nodes.begin();
-  return rewrite_nodes(graph, [&](Node node, Graph& split) {
-    const Node& original = *next_original++;
+  return rewrite_nodes(graph, [&](const Node& original, Node node, Graph& split) {
     std::int64_t behind =
         node.primitive == Primitive::scan && !is_long_scan(node) ? node.shape[node.axis] : 0;
     for (const Access& access : node.operands) {
